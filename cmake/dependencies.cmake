@@ -1,0 +1,26 @@
+# Finds a package, or stops with the name under which each package manager has it.
+macro(shadefit_require package debian conda brew vcpkg)
+  find_package(${package} ${ARGN} QUIET)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "shadefit needs ${package}. Install it with one of:\n"
+      "  apt install ${debian}\n  conda install -c conda-forge ${conda}\n"
+      "  brew install ${brew}\n  vcpkg install ${vcpkg}")
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+shadefit_require(Eigen3 libeigen3-dev eigen eigen eigen3 CONFIG)
+shadefit_require(Ceres libceres-dev ceres-solver ceres-solver ceres CONFIG)
+shadefit_require(xsimd libxsimd-dev xsimd xsimd xsimd CONFIG)
+shadefit_require(Boost libboost-dev libboost-devel boost boost-math CONFIG)
+shadefit_require(fmt libfmt-dev fmt fmt fmt CONFIG)
+
+if(SHADEFIT_TESTS)
+  shadefit_require(GTest libgtest-dev gtest googletest gtest)
+endif()
+
+if(SHADEFIT_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  # Older versions silently corrupt NumPy 2 arrays.
+  find_package(pybind11 2.12 CONFIG REQUIRED)
+endif()
