@@ -1,0 +1,112 @@
+// A function together with its domain: the thing that is called on arrays, emitted and tested.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shadefit/expr/cost.h"
+#include "shadefit/expr/machine.h"
+#include "shadefit/expr/trace.h"
+#include "shadefit/math/range.h"
+
+namespace shadefit::expr {
+
+struct Domain {
+  Domain(Range accepted = {}) : range(accepted), typical(accepted) {}
+
+  /// Of each lane.
+  Range range;
+  /// Where tests and precision checks draw values. It must be finite.
+  Range typical;
+  bool unit_length = false;
+  /// Work on material constants alone is left out of the op count.
+  bool material = false;
+  std::optional<double> default_value;
+  /// For a texture.
+  Wrap wrap = Wrap::clamp;
+
+  [[nodiscard]] Domain typically(double low, double high) const;
+  [[nodiscard]] Domain by_default(double value) const;
+  [[nodiscard]] Domain per_material() const;
+};
+
+Domain unit_vector();
+Domain texture_domain(Wrap wrap);
+
+/// By the name of an argument or of a struct's field. "function.name" overrides "name".
+using Domains = std::map<std::string, Domain>;
+
+/// One array that a caller passes: a scalar or vector parameter, a field of a struct, or a texture.
+struct Argument {
+  std::string name;
+  /// The function's parameter that it is, or is a field of.
+  int parameter = 0;
+  /// For a texture, its dimensions.
+  int lanes = 1;
+  Domain domain;
+};
+
+/// One lane of an argument or result over a broadcast shape. Strides are in bytes.
+struct Strided {
+  std::byte* data = nullptr;
+  bool is_float32 = false;
+  std::vector<std::ptrdiff_t> strides;
+};
+
+class Formula {
+ public:
+  /// Throws std::invalid_argument if an argument has no domain.
+  Formula(FunctionPtr function, const Domains& domains);
+
+  template <class Result, class... Args>
+  Formula(Result (*formula)(Args...), const Domains& domains) : Formula(trace(formula), domains) {}
+
+  [[nodiscard]] const FunctionPtr& function() const { return function_; }
+  [[nodiscard]] const std::vector<Argument>& arguments() const { return arguments_; }
+  [[nodiscard]] const std::vector<Argument>& textures() const { return textures_; }
+  /// One unnamed field, unless the result is a struct.
+  [[nodiscard]] std::vector<Field> results() const;
+  /// From every lane of the arguments to every lane of the results.
+  [[nodiscard]] const Tape& tape() const { return tape_; }
+  [[nodiscard]] Cost cost() const;
+
+  /// One point. Like the calls below, it throws std::invalid_argument outside the domain.
+  [[nodiscard]] Column operator()(std::span<const double> lanes,
+                                  std::span<const TextureView> textures = {}) const;
+  /// Columns of points, on all threads.
+  [[nodiscard]] Columns operator()(const Columns& lanes,
+                                   std::span<const TextureView> textures = {}) const;
+  /// Inputs of any layout, on all threads, in the precision of the outputs. Those are packed in C
+  /// order, with the lanes of a vector side by side; only their last stride is read.
+  void evaluate(std::span<const std::size_t> shape, std::span<const Strided> inputs,
+                std::span<const Strided> outputs, std::span<const TextureView> textures) const;
+
+  /// Valid points spread over the domain, many of them on its edges, exact in float32.
+  [[nodiscard]] Columns sample_domain(std::size_t count, std::uint64_t seed) const;
+
+ private:
+  template <class Real>
+  friend class ArrayCall;
+
+  FunctionPtr function_;
+  std::vector<Argument> arguments_;
+  std::vector<Argument> textures_;
+  /// The argument of each input lane.
+  std::vector<int> lane_owners_;
+  Tape tape_;
+  /// tape_, with the margin of each requirement as a further output.
+  Tape guarded_;
+  std::vector<std::string> complaints_;
+  std::shared_ptr<const Schedule> all_varying_;
+};
+
+/// Formulas from templates or from define(), which share their domains.
+template <class... Functions>
+std::vector<Formula> formulas_of(const Domains& domains, const Functions&... functions) {
+  return {Formula(functions, domains)...};
+}
+
+}  // namespace shadefit::expr

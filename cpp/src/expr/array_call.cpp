@@ -1,0 +1,205 @@
+// A formula over strided, broadcast arrays.
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <stdexcept>
+
+#include "expr/machine_kernels.h"
+#include "shadefit/expr/formula.h"
+#include "shadefit/parallel/parallel.h"
+
+namespace shadefit::expr {
+namespace {
+
+/// One input lane, with the axes that continue each other merged.
+struct Walk {
+  const Strided* array;
+  std::vector<std::size_t> shape;
+  std::vector<std::ptrdiff_t> strides;
+
+  Walk(const Strided& source, std::span<const std::size_t> full) : array(&source) {
+    for (std::size_t axis = 0; axis < full.size(); ++axis) {
+      const std::ptrdiff_t stride = source.strides[axis];
+      if (!shape.empty() && strides.back() == stride * static_cast<std::ptrdiff_t>(full[axis])) {
+        shape.back() *= full[axis];
+        strides.back() = stride;
+      } else if (full[axis] > 1) {
+        shape.push_back(full[axis]);
+        strides.push_back(stride);
+      }
+    }
+    if (shape.empty()) {
+      shape = {1};
+      strides = {0};
+    }
+  }
+
+  [[nodiscard]] bool is_uniform() const { return shape.size() == 1 && strides[0] == 0; }
+
+  [[nodiscard]] const std::byte* address(std::size_t index) const {
+    const std::byte* at = array->data;
+    for (std::size_t axis = shape.size() - 1; axis > 0; index /= shape[axis--]) {
+      at += static_cast<std::ptrdiff_t>(index % shape[axis]) * strides[axis];
+    }
+    return at + static_cast<std::ptrdiff_t>(index) * strides[0];
+  }
+
+  [[nodiscard]] double value(std::size_t index) const {
+    const std::byte* at = address(index);
+    return array->is_float32 ? *reinterpret_cast<const float*>(at)
+                             : *reinterpret_cast<const double*>(at);
+  }
+};
+
+template <class Real>
+Bounds<Real> bounds_of(const Range& range) {
+  using Limits = std::numeric_limits<Real>;
+  const auto narrow = [](double x) {
+    return static_cast<Real>(std::clamp<double>(x, Limits::lowest(), Limits::max()));
+  };
+  Bounds<Real> bounds{narrow(range.lowest_accepted()), narrow(range.highest_accepted()),
+                      narrow(range.low), narrow(range.high)};
+  // Narrowing may have closed an open end.
+  if (!range.accepts(bounds.lowest)) {
+    bounds.lowest = std::nextafter(bounds.lowest, Limits::max());
+  }
+  if (!range.accepts(bounds.highest)) {
+    bounds.highest = std::nextafter(bounds.highest, Limits::lowest());
+  }
+  return bounds;
+}
+
+}  // namespace
+
+template <class Real>
+class ArrayCall {
+ public:
+  ArrayCall(const Formula& formula, std::span<const std::size_t> shape,
+            std::span<const Strided> inputs, std::span<const Strided> outputs,
+            std::span<const TextureView> textures)
+      : formula_(formula),
+        outputs_(outputs),
+        textures_(textures),
+        size_(std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies())),
+        uniform_(inputs.size()),
+        uniforms_(inputs.size()) {
+    walks_.reserve(inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Argument& argument = formula.arguments_[formula.lane_owners_[i]];
+      const Walk& walk = walks_.emplace_back(inputs[i], shape);
+      bounds_.push_back(bounds_of<Real>(argument.domain.range));
+      // A schedule of its own pays for itself after a few blocks.
+      if (walk.is_uniform() && size_ > 8 * kBlock) {
+        uniform_[i] = true;
+        uniforms_[i] = checked(argument.name, walk.value(0), argument.domain.range);
+      }
+    }
+  }
+
+  void run() const {
+    const bool hoists = std::find(uniform_.begin(), uniform_.end(), true) != uniform_.end();
+    const auto schedule =
+        hoists ? std::make_shared<const Schedule>(formula_.guarded_, uniform_, Arithmetic::fast)
+               : formula_.all_varying_;
+    // About 100 us a chunk, which is what it takes to be worth a thread. Large calls use larger
+    // chunks, so that two threads seldom wait for the same fresh page.
+    const std::size_t work = schedule->instructions.size() + 4 * (walks_.size() + outputs_.size());
+    const std::size_t blocks =
+        std::max(1 + 16384 / work, std::min<std::size_t>(size_ / kBlock / 64, 2048));
+    parallel::for_chunks(size_, blocks * kBlock, [&](std::size_t begin, std::size_t end) {
+      Machine<Real> machine(*schedule, textures_);
+      machine.set_uniforms(uniforms_);
+      for (; begin < end; begin += kBlock) {
+        run_block(machine, begin, std::min(kBlock, end - begin));
+      }
+    });
+  }
+
+ private:
+  static constexpr std::size_t kBlock = Machine<Real>::kBlock;
+
+  void run_block(Machine<Real>& machine, std::size_t begin, std::size_t count) const {
+    bool valid = true;
+    for (std::size_t i = 0; i < walks_.size(); ++i) {
+      if (!uniform_[i]) {
+        valid &= admit_(read(walks_[i], begin, count, machine.input(i)), count, bounds_[i],
+                        machine.input(i));
+      }
+    }
+    machine.run(count);
+    constexpr Real kMax = std::numeric_limits<Real>::max();
+    for (std::size_t i = outputs_.size(); i < formula_.guarded_.outputs.size(); ++i) {
+      valid &= admit_(machine.output(i), count, {0, kMax, 0, kMax}, machine.output(i));
+    }
+    if (!valid) {
+      explain(begin, count);
+    }
+    for (std::size_t first = 0; first < outputs_.size();) {
+      const std::size_t lanes = outputs_[first].strides.back() / sizeof(Real);
+      const Real* registers[4];
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        registers[lane] = machine.output(first + lane);
+      }
+      interleave_(registers, lanes, count,
+                  reinterpret_cast<Real*>(outputs_[first].data) + begin * lanes);
+      first += lanes;
+    }
+  }
+
+  /// The block's values: in place if the array is packed, else gathered into `scratch`.
+  const Real* read(const Walk& walk, std::size_t begin, std::size_t count, Real* scratch) const {
+    const std::size_t row = walk.shape.back();
+    const std::ptrdiff_t stride = walk.strides.back();
+    std::size_t left_in_row = row - (walk.shape.size() == 1 ? begin : begin % row);
+    if (left_in_row >= count && stride == sizeof(Real) &&
+        walk.array->is_float32 == std::is_same_v<Real, float>) {
+      return reinterpret_cast<const Real*>(walk.address(begin));
+    }
+    for (std::size_t done = 0; done < count; left_in_row = row) {
+      const std::size_t length = std::min(left_in_row, count - done);
+      gather_(walk.address(begin + done), stride, walk.array->is_float32, length, scratch + done);
+      done += length;
+    }
+    return scratch;
+  }
+
+  /// The single-point call has the messages, and the last word on values at a limit.
+  void explain(std::size_t begin, std::size_t count) const {
+    for (std::size_t index = begin; index < begin + count; ++index) {
+      Column point;
+      for (const Walk& walk : walks_) {
+        point.push_back(walk.value(index));
+      }
+      std::ignore = formula_(point, textures_);
+    }
+  }
+
+  const Formula& formula_;
+  std::span<const Strided> outputs_;
+  std::span<const TextureView> textures_;
+  std::size_t size_;
+  std::vector<Walk> walks_;
+  std::vector<Bounds<Real>> bounds_;
+  std::vector<bool> uniform_;
+  Column uniforms_;
+  decltype(&gather<simd::Isa::baseline, Real>) gather_ = SHADEFIT_DISPATCH(gather, Real);
+  decltype(&admit<simd::Isa::baseline, Real>) admit_ = SHADEFIT_DISPATCH(admit, Real);
+  decltype(&interleave<simd::Isa::baseline, Real>) interleave_ =
+      SHADEFIT_DISPATCH(interleave, Real);
+};
+
+void Formula::evaluate(std::span<const std::size_t> shape, std::span<const Strided> inputs,
+                       std::span<const Strided> outputs,
+                       std::span<const TextureView> textures) const {
+  if (inputs.size() != lane_owners_.size() || outputs.size() != tape_.outputs.size() ||
+      textures.size() != textures_.size()) {
+    throw std::invalid_argument(function_->name + " got the wrong number of arrays");
+  }
+  if (outputs[0].is_float32) {
+    ArrayCall<float>(*this, shape, inputs, outputs, textures).run();
+  } else {
+    ArrayCall<double>(*this, shape, inputs, outputs, textures).run();
+  }
+}
+
+}  // namespace shadefit::expr

@@ -1,0 +1,199 @@
+#include "shadefit/expr/expr.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+namespace shadefit::expr {
+namespace {
+
+std::shared_ptr<Node> make_node(Op op, Type type, std::span<const Expr> operands) {
+  auto node = std::make_shared<Node>();
+  node->op = op;
+  node->type = std::move(type);
+  for (const Expr& operand : operands) {
+    node->operands.push_back(operand.node());
+  }
+  return node;
+}
+
+bool is_constant(const Expr& e) { return e.node()->op == Op::constant; }
+
+bool equals(const Expr& e, double value) { return is_constant(e) && e.node()->value == value; }
+
+Type result_type(Op op, std::span<const Expr> operands) {
+  if (op == Op::sample) {
+    return {Type::Kind::number, 4};
+  }
+  Type type;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Type& operand = operands[i].node()->type;
+    if ((operand.kind == Type::Kind::condition) != (op == Op::select && i == 0)) {
+      throw std::invalid_argument(
+          "a comparison can only choose between two values: write where(a < b, x, y)");
+    }
+    type.lanes = std::max(type.lanes, operand.lanes);
+  }
+  if (op == Op::less || op == Op::less_equal) {
+    return {Type::Kind::condition};
+  }
+  return op == Op::dot || op == Op::length ? Type{} : type;
+}
+
+/// The operand that the operation leaves as it is, if there is one.
+const Expr* unchanged_operand(Op op, std::span<const Expr> operands) {
+  const bool sum = op == Op::add || op == Op::subtract;
+  const bool product = op == Op::multiply || op == Op::divide;
+  const double neutral = sum ? 0.0 : 1.0;
+  if ((sum || product) && equals(operands[1], neutral)) {
+    return operands.data();
+  }
+  const bool commutes = op == Op::add || op == Op::multiply;
+  return commutes && equals(operands[0], neutral) ? &operands[1] : nullptr;
+}
+
+}  // namespace
+
+Expr::Expr(double value) {
+  if (!std::isfinite(value)) {
+    throw std::invalid_argument(
+        fmt::format("a formula's constant is {}, but must be finite", value));
+  }
+  auto node = make_node(Op::constant, {}, {});
+  node->value = value;
+  node_ = std::move(node);
+}
+
+Expr operation(Op op, std::span<const Expr> operands) {
+  const Type type = result_type(op, operands);
+  if (is_arithmetic(op) && type.kind == Type::Kind::number &&
+      std::all_of(operands.begin(), operands.end(), is_constant)) {
+    return apply(op, operands.front().node()->value, operands.back().node()->value, 0.0);
+  }
+  if (const Expr* same = unchanged_operand(op, operands)) {
+    return *same;
+  }
+  return Expr(make_node(op, type, operands));
+}
+
+Expr input(std::string name, Type type) {
+  auto node = make_node(Op::input, std::move(type), {});
+  node->name = std::move(name);
+  return Expr(node);
+}
+
+Expr construct(const Type& type, std::span<const Expr> parts) {
+  // Repacking all the members of one value gives that value back, which keeps vectors whole.
+  const Node& first = *parts[0].node();
+  bool repacks = first.op == Op::member && first.operands[0]->type.lanes == type.lanes &&
+                 first.operands[0]->type.record == type.record;
+  for (std::size_t i = 0; repacks && i < parts.size(); ++i) {
+    const Node& part = *parts[i].node();
+    repacks = part.op == Op::member && part.operands[0] == first.operands[0] &&
+              part.index == static_cast<int>(i);
+  }
+  return repacks ? Expr(first.operands[0]) : Expr(make_node(Op::construct, type, parts));
+}
+
+Expr member(const Expr& whole, int index) {
+  if (whole.node()->op == Op::construct) {
+    return Expr(whole.node()->operands[index]);
+  }
+  const auto& record = whole.node()->type.record;
+  auto node = make_node(Op::member, {Type::Kind::number, record ? record->fields[index].lanes : 1},
+                        std::array{whole});
+  node->index = index;
+  return Expr(node);
+}
+
+Expr call(const FunctionPtr& function, std::span<const Expr> arguments) {
+  const auto matches = [](const Expr& argument, const NodePtr& parameter) {
+    const Type& given = argument.node()->type;
+    return given.kind == parameter->type.kind && given.lanes == parameter->type.lanes;
+  };
+  if (!std::equal(arguments.begin(), arguments.end(), function->parameters.begin(),
+                  function->parameters.end(), matches)) {
+    throw std::invalid_argument(fmt::format("the arguments do not suit {}", function->name));
+  }
+  auto node = make_node(Op::call, function->result->type, arguments);
+  node->callee = function;
+  return Expr(node);
+}
+
+Expr bundle(std::span<const Expr> values) {
+  if (values.empty() || values.size() > 4) {
+    throw std::invalid_argument(
+        fmt::format("a shader value holds 1 to 4 numbers, not {}", values.size()));
+  }
+  const int lanes = static_cast<int>(values.size());
+  return lanes == 1 ? values[0] : construct({Type::Kind::number, lanes}, values);
+}
+
+Exprs unbundle(const Expr& value) {
+  Exprs lanes(value.node()->type.lanes, value);
+  for (std::size_t i = 0; lanes.size() > 1 && i < lanes.size(); ++i) {
+    lanes[i] = member(value, static_cast<int>(i));
+  }
+  return lanes;
+}
+
+std::vector<std::string> split_names(std::string_view list) {
+  std::vector<std::string> names;
+  for (std::size_t begin = list.find_first_not_of(", "); begin != std::string_view::npos;) {
+    const std::size_t end = list.find_first_of(", ", begin);
+    names.emplace_back(list.substr(begin, end - begin));
+    begin = list.find_first_not_of(", ", end);
+  }
+  return names;
+}
+
+#define SHADEFIT_UNARY(function, op) \
+  Expr function(const Expr& a) { return operation(Op::op, std::array{a}); }
+#define SHADEFIT_BINARY(function, op) \
+  Expr function(const Expr& a, const Expr& b) { return operation(Op::op, std::array{a, b}); }
+SHADEFIT_UNARY(operator-, negate)
+SHADEFIT_UNARY(abs, abs)
+SHADEFIT_UNARY(saturate, saturate)
+SHADEFIT_UNARY(floor, floor)
+SHADEFIT_UNARY(fract, fract)
+SHADEFIT_UNARY(sqrt, sqrt)
+SHADEFIT_UNARY(inverse_sqrt, inverse_sqrt)
+SHADEFIT_UNARY(exp2, exp2)
+SHADEFIT_UNARY(log2, log2)
+SHADEFIT_UNARY(exp, exp)
+SHADEFIT_UNARY(log, log)
+SHADEFIT_UNARY(sin, sin)
+SHADEFIT_UNARY(cos, cos)
+SHADEFIT_UNARY(acos, acos)
+SHADEFIT_UNARY(length, length)
+SHADEFIT_UNARY(normalize, normalize)
+SHADEFIT_BINARY(operator+, add)
+SHADEFIT_BINARY(operator-, subtract)
+SHADEFIT_BINARY(operator*, multiply)
+SHADEFIT_BINARY(operator/, divide)
+SHADEFIT_BINARY(operator<, less)
+SHADEFIT_BINARY(operator<=, less_equal)
+SHADEFIT_BINARY(atan2, atan2)
+SHADEFIT_BINARY(pow, pow)
+SHADEFIT_BINARY(min, min)
+SHADEFIT_BINARY(max, max)
+SHADEFIT_BINARY(dot, dot)
+SHADEFIT_BINARY(cross, cross)
+SHADEFIT_BINARY(sample, sample)
+#undef SHADEFIT_UNARY
+#undef SHADEFIT_BINARY
+
+Expr operator>(const Expr& a, const Expr& b) { return b < a; }
+Expr operator>=(const Expr& a, const Expr& b) { return b <= a; }
+
+Expr lerp(const Expr& a, const Expr& b, const Expr& c) {
+  return operation(Op::lerp, std::array{a, b, c});
+}
+
+Expr select(const Expr& a, const Expr& b, const Expr& c) {
+  return operation(Op::select, std::array{a, b, c});
+}
+
+}  // namespace shadefit::expr

@@ -1,0 +1,205 @@
+#include "shadefit/expr/formula.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "shadefit/math/random.h"
+
+namespace shadefit::expr {
+namespace {
+
+/// On the squared length. It passes vectors typed to three decimals or stored as half floats.
+constexpr double kUnitTolerance = 4e-3;
+
+Domain domain_of(const std::string& function, const std::string& name, const Domains& domains) {
+  for (const std::string& key : {fmt::format("{}.{}", function, name), name}) {
+    if (const auto entry = domains.find(key); entry != domains.end()) {
+      return entry->second;
+    }
+  }
+  throw std::invalid_argument(fmt::format("the argument {} of {} has no domain", name, function));
+}
+
+double draw_scalar(const Range& range, bool on_edge, Random& random) {
+  const double width = range.high - range.low;
+  const double low = range.low + (range.open_low ? 1e-4 * width : 0.0);
+  const double high = range.high - (range.open_high ? 1e-4 * width : 0.0);
+  const double edges[] = {low, high, std::clamp(0.0, low, high)};
+  return on_edge ? edges[random.below(3)] : random.uniform(low, high);
+}
+
+/// On an edge, unit vectors lie along the axes: that makes them equal, opposite and perpendicular.
+void draw(const Argument& argument, bool on_edge, Random& random, Column& point) {
+  Column lanes(argument.lanes);
+  double length2 = 1.0;
+  if (argument.domain.unit_length && on_edge) {
+    lanes[random.below(lanes.size())] = random.below(2) == 0 ? 1.0 : -1.0;
+  } else {
+    do {
+      double sum = 0.0;
+      for (double& value : lanes) {
+        value = draw_scalar(argument.domain.typical, on_edge, random);
+        sum += value * value;
+      }
+      length2 = argument.domain.unit_length ? sum : 1.0;
+    } while (length2 > 1.0 || length2 < 1e-3);
+  }
+  for (const double value : lanes) {
+    point.push_back(static_cast<float>(value / std::sqrt(length2)));
+  }
+}
+
+}  // namespace
+
+Domain Domain::typically(double low, double high) const {
+  Domain changed = *this;
+  changed.typical = closed(low, high);
+  return changed;
+}
+
+Domain Domain::by_default(double value) const {
+  Domain changed = *this;
+  changed.default_value = value;
+  return changed;
+}
+
+Domain Domain::per_material() const {
+  Domain changed = *this;
+  changed.material = true;
+  return changed;
+}
+
+Domain unit_vector() {
+  Domain domain = Domain().typically(-1.0, 1.0);
+  domain.unit_length = true;
+  return domain;
+}
+
+Domain texture_domain(Wrap wrap) {
+  Domain domain;
+  domain.wrap = wrap;
+  return domain;
+}
+
+Formula::Formula(FunctionPtr function, const Domains& domains) : function_(std::move(function)) {
+  const Exprs parameters(function_->parameters.begin(), function_->parameters.end());
+  Exprs outputs{Expr(function_->result)};
+  const auto add_argument = [&](const std::string& name, int parameter, const Expr& value) {
+    const Type& type = value.node()->type;
+    Argument argument{name, parameter, type.lanes, domain_of(function_->name, name, domains)};
+    if (type.kind == Type::Kind::texture) {
+      textures_.push_back(std::move(argument));
+      return;
+    }
+    if (argument.domain.unit_length) {
+      outputs.push_back(kUnitTolerance - abs(dot(value, value) - 1.0));
+      complaints_.push_back(name + " must be a unit vector");
+    }
+    lane_owners_.insert(lane_owners_.end(), type.lanes, static_cast<int>(arguments_.size()));
+    arguments_.push_back(std::move(argument));
+  };
+  for (int i = 0; i < std::ssize(parameters); ++i) {
+    const auto& record = parameters[i].node()->type.record;
+    for (int field = 0; record && field < std::ssize(record->fields); ++field) {
+      add_argument(record->fields[field].name, i, member(parameters[i], field));
+    }
+    if (!record) {
+      add_argument(parameters[i].node()->name, i, parameters[i]);
+    }
+  }
+  for (const Requirement& requirement : function_->requirements) {
+    outputs.emplace_back(requirement.margin);
+    complaints_.push_back(requirement.message);
+  }
+  guarded_ = lower(parameters, outputs);
+  tape_ = guarded_.pruned(
+      std::span(guarded_.outputs).first(guarded_.outputs.size() - complaints_.size()));
+  all_varying_ = std::make_shared<const Schedule>(guarded_, std::vector<bool>(), Arithmetic::fast);
+}
+
+std::vector<Field> Formula::results() const {
+  const Type& type = function_->result->type;
+  return type.record ? type.record->fields : std::vector<Field>{{"", type.lanes}};
+}
+
+Cost Formula::cost() const {
+  std::vector<bool> material;
+  for (const int owner : lane_owners_) {
+    material.push_back(arguments_[owner].domain.material);
+  }
+  return cost_of(tape_, material);
+}
+
+Column Formula::operator()(std::span<const double> lanes,
+                           std::span<const TextureView> textures) const {
+  if (lanes.size() != lane_owners_.size() || textures.size() != textures_.size()) {
+    throw std::invalid_argument(fmt::format("{} takes {} numbers and {} textures", function_->name,
+                                            lane_owners_.size(), textures_.size()));
+  }
+  thread_local Column point;
+  point.resize(lanes.size());
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    const Argument& argument = arguments_[lane_owners_[i]];
+    point[i] = checked(argument.name, lanes[i], argument.domain.range);
+  }
+  Column outputs = expr::evaluate(guarded_, point, textures);
+  for (std::size_t i = 0; i < complaints_.size(); ++i) {
+    if (!(outputs[tape_.outputs.size() + i] >= 0.0)) {
+      std::string values;
+      for (std::size_t lane = 0; lane < point.size(); ++lane) {
+        const bool starts = lane == 0 || lane_owners_[lane] != lane_owners_[lane - 1];
+        values += starts ? fmt::format("; {} = ", arguments_[lane_owners_[lane]].name) : ", ";
+        values += fmt::format("{:.6g}", point[lane]);
+      }
+      throw std::invalid_argument(fmt::format("{} (got {})", complaints_[i], values.substr(2)));
+    }
+  }
+  outputs.resize(tape_.outputs.size());
+  return outputs;
+}
+
+Columns Formula::operator()(const Columns& lanes, std::span<const TextureView> textures) const {
+  const std::size_t rows = row_count(lanes);
+  Columns results(tape_.outputs.size(), Column(rows));
+  const auto views = [&](const Columns& columns) {
+    std::vector<Strided> all;
+    for (const Column& column : columns) {
+      if (column.size() != rows) {
+        throw std::invalid_argument("the columns must have one length");
+      }
+      all.push_back({reinterpret_cast<std::byte*>(const_cast<double*>(column.data())),
+                     false,
+                     {sizeof(double)}});
+    }
+    return all;
+  };
+  evaluate(std::span(&rows, 1), views(lanes), views(results), textures);
+  return results;
+}
+
+Columns Formula::sample_domain(std::size_t count, std::uint64_t seed) const {
+  const Tape margins = guarded_.pruned(std::span(guarded_.outputs).last(complaints_.size()));
+  Random random(seed);
+  Columns points(lane_owners_.size());
+  for (std::size_t attempt = 0; row_count(points) < count; ++attempt) {
+    if (attempt > 1000 * count) {
+      throw std::logic_error(function_->name + " has no valid arguments in its typical ranges");
+    }
+    constexpr double kEdgeChances[] = {0.0, 0.0, 0.3, 0.9};
+    Column point;
+    for (const Argument& argument : arguments_) {
+      draw(argument, random.uniform() < kEdgeChances[attempt % 4], random, point);
+    }
+    const Column slack = expr::evaluate(margins, point);
+    if (std::all_of(slack.begin(), slack.end(), [](double margin) { return margin >= 0.0; })) {
+      for (std::size_t i = 0; i < point.size(); ++i) {
+        points[i].push_back(point[i]);
+      }
+    }
+  }
+  return points;
+}
+
+}  // namespace shadefit::expr

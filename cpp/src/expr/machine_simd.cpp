@@ -1,0 +1,181 @@
+#include <cstring>
+
+#include "expr/machine_kernels.h"
+#include "simd/batch.h"
+
+namespace shadefit::expr {
+namespace {
+
+using simd::Batch;
+
+/// Runs one instruction over its stripes. T is a batch, or double for the C library's functions.
+template <class T, class Real, class Function>
+void sweep(const Instruction& instruction, std::byte* registers, std::size_t stripes,
+           Function function) {
+  const Instruction at = instruction;
+  const std::byte* a = registers + at.a.offset;
+  const std::byte* b = registers + at.b.offset;
+  const std::byte* c = registers + at.c.offset;
+  std::byte* result = registers + at.result;
+  const auto read = [](const std::byte* from) {
+    if constexpr (Wrapped<T>) {
+      return T::load_aligned(reinterpret_cast<const Real*>(from));
+    } else {
+      return *reinterpret_cast<const Real*>(from);
+    }
+  };
+  do {
+    for (std::size_t i = 0; i < kStripeBytes; i += sizeof(T)) {
+      const T value = function(read(a + i), read(b + i), read(c + i));
+      if constexpr (Wrapped<T>) {
+        value.store_aligned(reinterpret_cast<Real*>(result + i));
+      } else {
+        *reinterpret_cast<Real*>(result + i) = value;
+      }
+    }
+    a += at.a.advance;
+    b += at.b.advance;
+    c += at.c.advance;
+    result += kStripeBytes;
+  } while (--stripes > 0);
+}
+
+/// A stride known at compile time lets the compiler use shuffles.
+template <int Stride, class From, class Real>
+void gather_every(const From* __restrict from, std::size_t count, Real* __restrict to) {
+  for (std::size_t i = 0; i < count; ++i) {
+    to[i] = static_cast<Real>(from[Stride * i]);
+  }
+}
+
+template <class From, class Real>
+void gather_typed(const std::byte* bytes, std::ptrdiff_t stride, std::size_t count, Real* to) {
+  const auto* from = reinterpret_cast<const From*>(bytes);
+  switch (stride) {
+    case 0:
+      return gather_every<0>(from, count, to);
+    case sizeof(From):
+      return gather_every<1>(from, count, to);
+    case 2 * sizeof(From):
+      return gather_every<2>(from, count, to);
+    case 3 * sizeof(From):
+      return gather_every<3>(from, count, to);
+    case 4 * sizeof(From):
+      return gather_every<4>(from, count, to);
+    default:
+      for (std::size_t i = 0; i < count; ++i, bytes += stride) {
+        to[i] = static_cast<Real>(*reinterpret_cast<const From*>(bytes));
+      }
+  }
+}
+
+template <std::size_t Lanes, class Real>
+void interleave_rows(const Real* const* from, std::size_t count, Real* __restrict to) {
+  const Real* lanes[Lanes];
+  std::memcpy(lanes, from, sizeof(lanes));
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t lane = 0; lane < Lanes; ++lane) {
+      to[Lanes * i + lane] = lanes[lane][i];
+    }
+  }
+}
+
+}  // namespace
+
+template <simd::Isa, class Real>
+SHADEFIT_KERNEL void run_instructions(const Instruction* first, const Instruction* last,
+                                      [[maybe_unused]] Arithmetic mode, std::byte* registers,
+                                      std::size_t stripes, const TextureView* textures) {
+  using B = Batch<Real>;
+  for (; first != last; ++first) {
+    const auto run = [&](auto function) { sweep<B, Real>(*first, registers, stripes, function); };
+    if constexpr (std::is_same_v<Real, double>) {
+      if (mode == Arithmetic::reproducible && first->op >= Op::exp2 && first->op <= Op::pow) {
+        sweep<double, double>(*first, registers, stripes, [&](double a, double b, double c) {
+          return apply(first->op, a, b, c);
+        });
+        continue;
+      }
+    }
+    switch (first->op) {
+      case Op::multiply_add:
+        run([](const B& a, const B& b, const B& c) { return xsimd::fma(a, b, c); });
+        break;
+      case Op::multiply_subtract:
+        run([](const B& a, const B& b, const B& c) { return xsimd::fma(a, b, -c); });
+        break;
+      case Op::subtract_product:
+        run([](const B& a, const B& b, const B& c) { return xsimd::fma(-a, b, c); });
+        break;
+      case Op::sample:
+        run([view = textures[first->source / 4], channel = first->source % 4](
+                const B& u, const B& v, const B& w) {
+          return sample_channel(view, u, v, w, channel);
+        });
+        break;
+      default:
+        visit_op<B>(first->op, run);
+    }
+  }
+}
+
+template <simd::Isa, class Real>
+SHADEFIT_KERNEL void gather(const std::byte* from, std::ptrdiff_t stride, bool is_float32,
+                            std::size_t count, Real* to) {
+  if (is_float32) {
+    gather_typed<float>(from, stride, count, to);
+  } else {
+    gather_typed<double>(from, stride, count, to);
+  }
+}
+
+template <simd::Isa, class Real>
+SHADEFIT_KERNEL bool admit(const Real* from, std::size_t count, const Bounds<Real>& bounds,
+                           Real* to) {
+  using B = Batch<Real>;
+  for (; count % (kStripeBytes / sizeof(Real)) != 0; ++count) {
+    if (from != to) {
+      from = static_cast<Real*>(std::memcpy(to, from, count * sizeof(Real)));
+    }
+    to[count] = to[0];
+  }
+  const Bounds<B> limit{B(bounds.lowest), B(bounds.highest), B(bounds.low), B(bounds.high)};
+  auto inside = limit.low <= limit.high;
+  for (std::size_t i = 0; i < count; i += B::size) {
+    const B value = B::load_unaligned(from + i);
+    inside = inside & (value >= limit.lowest) & (value <= limit.highest);
+    xsimd::min(xsimd::max(value, limit.low), limit.high).store_aligned(to + i);
+  }
+  return xsimd::all(inside);
+}
+
+template <simd::Isa, class Real>
+SHADEFIT_KERNEL void interleave(const Real* const* from, std::size_t lanes, std::size_t count,
+                                Real* to) {
+  switch (lanes) {
+    case 1:
+      return interleave_rows<1>(from, count, to);
+    case 2:
+      return interleave_rows<2>(from, count, to);
+    case 3:
+      return interleave_rows<3>(from, count, to);
+    default:
+      return interleave_rows<4>(from, count, to);
+  }
+}
+
+#define SHADEFIT_INSTANTIATE(Real)                                                            \
+  template void run_instructions<simd::kIsa, Real>(const Instruction*, const Instruction*,    \
+                                                   Arithmetic, std::byte*, std::size_t,       \
+                                                   const TextureView*);                       \
+  template void gather<simd::kIsa, Real>(const std::byte*, std::ptrdiff_t, bool, std::size_t, \
+                                         std::add_pointer_t<Real>);                           \
+  template bool admit<simd::kIsa, Real>(const Real*, std::size_t, const Bounds<Real>&,        \
+                                        std::add_pointer_t<Real>);                            \
+  template void interleave<simd::kIsa, Real>(const Real* const*, std::size_t, std::size_t,    \
+                                             std::add_pointer_t<Real>);
+SHADEFIT_INSTANTIATE(float)
+SHADEFIT_INSTANTIATE(double)
+#undef SHADEFIT_INSTANTIATE
+
+}  // namespace shadefit::expr
