@@ -1,0 +1,41 @@
+// The steps of a fit, which solve and the two-stage fits put together.
+#pragma once
+
+#include "fit/objective.h"
+#include "shadefit/fit/fit.h"
+
+namespace shadefit::fit {
+
+class Fitter {
+ public:
+  Fitter(const Problem& problem, const Options& options);
+
+  [[nodiscard]] const Sampler& sampler() const { return sampler_; }
+
+  /// The results of every start that could begin, best first.
+  [[nodiscard]] std::vector<Column> explore(const Dataset& data) const;
+  /// Minimises at each power from `from` to `to`, doubling.
+  void climb(const Dataset& data, int from, int to, Column& constants,
+             const Column& margins = {}) const;
+  /// Takes one explored result to the full power, adds the points where it does worst, and makes
+  /// the pins and guards hold. Returns what is wrong with the outcome, if anything.
+  [[nodiscard]] std::string finish(Dataset data, Column& constants) const;
+  [[nodiscard]] Fit measure(const Column& constants) const;
+
+ private:
+  [[nodiscard]] Objective objective(const Dataset& data, const Column& margins) const;
+  [[nodiscard]] Dataset pin_data(double mass) const;
+  [[nodiscard]] Column errors(const Dataset& data, const Column& constants, bool weighted) const;
+  /// The most that each guard is negative by.
+  [[nodiscard]] Column violations(const Dataset& data, const Column& constants) const;
+  [[nodiscard]] bool meet_pins(Column& constants) const;
+  [[nodiscard]] bool has_no_pole(const Column& constants) const;
+
+  const Problem& problem_;
+  Options options_;
+  Compiled model_;
+  std::optional<Compiled> guards_;
+  Sampler sampler_;
+};
+
+}  // namespace shadefit::fit

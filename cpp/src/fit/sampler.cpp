@@ -1,0 +1,285 @@
+#include "fit/sampler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <stdexcept>
+
+#include "shadefit/expr/machine.h"
+#include "shadefit/math/random.h"
+
+namespace shadefit::fit {
+namespace {
+
+constexpr std::size_t kMaxInputs = 6;
+constexpr double kMaxPoints = 1 << 24;
+
+/// Crowds [0, 1] towards its ends.
+double gather_at_ends(double t) { return square(sin(0.5 * kPi * t)); }
+
+double in_range(const Range& range, double t) {
+  // An open end is approached, but never reached.
+  t = clamp(t, range.open_low ? 1e-6 : 0.0, range.open_high ? 1.0 - 1e-6 : 1.0);
+  return std::lerp(range.low, range.high, t);
+}
+
+std::string describe_point(const Problem& problem, const Columns& x, std::size_t row) {
+  std::string text;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    text += fmt::format("{}{} = {:g}", i > 0 ? ", " : "", problem.inputs[i].name, x[i][row]);
+  }
+  return text;
+}
+
+void validate(const Problem& problem, const Options& options) {
+  checked("the number of inputs", static_cast<double>(problem.inputs.size()),
+          closed(1, kMaxInputs));
+  for (const Variable& input : problem.inputs) {
+    if (!(input.range.low < input.range.high) ||
+        !std::isfinite(input.range.high - input.range.low)) {
+      throw std::invalid_argument(
+          fmt::format("the domain of {} is {}: give a finite range with its low end first",
+                      input.name, input.range.text()));
+    }
+  }
+  if (options.power < kLeastSquares || options.power > kMinimax ||
+      !std::has_single_bit(static_cast<unsigned>(options.power))) {
+    throw std::invalid_argument(
+        fmt::format("power is {}, but must be a power of two from 2 to 256", options.power));
+  }
+  checked("starts", options.starts, closed(1, 1e5));
+  checked("iterations", options.iterations, closed(1, 1e6));
+  checked("probes", static_cast<double>(options.probes), closed(16, kMaxPoints));
+  if (options.grid != 0) {
+    checked("grid", static_cast<double>(options.grid),
+            closed(3, pow(kMaxPoints, 1.0 / static_cast<double>(problem.inputs.size()))));
+  }
+  if (!problem.target && (!problem.table || row_count(problem.table->x) == 0)) {
+    throw std::invalid_argument("the fit needs a target, or a table with rows");
+  }
+}
+
+}  // namespace
+
+void Dataset::append(const Dataset& more) {
+  append_rows(box, more.box);
+  append_rows(x, more.x);
+  append_rows(y, more.y);
+  append_rows(weights, more.weights);
+  mass.insert(mass.end(), more.mass.begin(), more.mass.end());
+}
+
+Dataset Dataset::rows(std::span<const std::size_t> indices) const {
+  const auto pick = [&](const Column& column) {
+    Column picked(indices.size());
+    std::transform(indices.begin(), indices.end(), picked.begin(),
+                   [&](std::size_t row) { return column[row]; });
+    return picked;
+  };
+  const auto pick_all = [&](const Columns& columns) {
+    Columns picked(columns.size());
+    std::transform(columns.begin(), columns.end(), picked.begin(), pick);
+    return picked;
+  };
+  return {pick_all(box), pick_all(x), pick_all(y), pick_all(weights), pick(mass)};
+}
+
+Sampler::Sampler(const Problem& problem, const Options& options, std::size_t outputs)
+    : problem_(problem), options_(options), outputs_(outputs) {
+  validate(problem, options);
+  Exprs box;
+  for (const Variable& input : problem.inputs) {
+    box.push_back(expr::input(input.name));
+  }
+  chart_ = expr::lower(box, problem.chart ? problem.chart(box) : box);
+}
+
+Dataset Sampler::grid_points(std::span<const double> fixed) const {
+  constexpr std::size_t kSides[kMaxInputs] = {257, 41, 17, 9, 7, 5};
+  const std::size_t free = problem_.inputs.size() - fixed.size();
+  const std::size_t side = options_.grid != 0 ? options_.grid : kSides[free - 1];
+  const double half_step = 0.5 / static_cast<double>(side - 1);
+  Columns axes(free);
+  Column shares;
+  for (const double t : linspace(0.0, 1.0, side)) {
+    shares.push_back(gather_at_ends(min(t + half_step, 1.0)) -
+                     gather_at_ends(max(t - half_step, 0.0)));
+    for (std::size_t i = 0; i < free; ++i) {
+      axes[i].push_back(in_range(problem_.inputs[i].range, gather_at_ends(t)));
+    }
+  }
+  for (const double value : fixed) {
+    axes.push_back({value});
+  }
+  Dataset points;
+  points.box = tensor_grid(axes);
+  points.mass.assign(row_count(points.box), 1.0);
+  for (const Column& share : tensor_grid(Columns(free, shares))) {
+    std::transform(share.begin(), share.end(), points.mass.begin(), points.mass.begin(),
+                   std::multiplies());
+  }
+  return points;
+}
+
+Dataset Sampler::evaluate(Dataset points) const {
+  points.x = problem_.chart ? expr::evaluate_columns(chart_, points.box) : points.box;
+  points.y = problem_.target(points.x);
+  weigh(points);
+  return points;
+}
+
+void Sampler::weigh(Dataset& data) const {
+  const std::size_t rows = data.mass.size();
+  const auto complete = [&](const Columns& columns) {
+    return std::all_of(columns.begin(), columns.end(),
+                       [&](const Column& column) { return column.size() == rows; });
+  };
+  const Columns given = problem_.weight ? problem_.weight(data.x) : Columns{Column(rows, 1.0)};
+  if (data.y.size() != outputs_ || given.size() != 1 || !complete(data.y) || !complete(given)) {
+    throw std::invalid_argument(fmt::format(
+        "the model has {} outputs and the target {}: each needs a value, and one weight, per point",
+        outputs_, data.y.size()));
+  }
+  data.weights.assign(outputs_, given[0]);
+  for (std::size_t output = 0; output < outputs_; ++output) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const double value = data.y[output][row];
+      double& weight = data.weights[output][row];
+      const auto refuse = [&](std::string_view what, double number, std::string_view advice) {
+        throw std::invalid_argument(fmt::format("the {} is {} at {}: {}", what, number,
+                                                describe_point(problem_, data.x, row), advice));
+      };
+      if (!std::isfinite(value)) {
+        refuse("target", value, "narrow the domain, or return its limit there");
+      }
+      if (!(weight >= 0.0 && weight < kInfinity)) {
+        refuse("weight", weight, "weights must be finite and not negative");
+      }
+      if (problem_.relative && value == 0.0) {
+        refuse("target", value, "relative error has no meaning there, so fit absolute error");
+      }
+      weight /= problem_.relative ? abs(value) : 1.0;
+    }
+  }
+}
+
+Dataset Sampler::table_rows(std::size_t most) const {
+  const Table& table = problem_.table.value();  // NOLINT(bugprone-unchecked-optional-access)
+  const std::size_t rows = row_count(table.x);
+  Dataset all{
+      table.x, table.x, table.y, {}, Column(rows, 1.0 / static_cast<double>(std::min(rows, most)))};
+  weigh(all);
+  if (rows <= most) {
+    return all;
+  }
+  // A stride would fall into step with a table that is a grid.
+  Random random(0);
+  std::vector<std::size_t> chosen(most);
+  for (std::size_t i = 0; i < most; ++i) {
+    chosen[i] = (i * rows + random.below(rows)) / most;
+  }
+  return all.rows(chosen);
+}
+
+Dataset Sampler::training() const {
+  // Near-minimax fits bring in the worst of the other rows later.
+  const std::size_t most = options_.power == kMinimax ? 4096 : SIZE_MAX;
+  return problem_.table ? table_rows(most) : evaluate(grid_points());
+}
+
+Dataset Sampler::probes(std::uint64_t stream) const {
+  if (problem_.table) {
+    return table_rows(SIZE_MAX);
+  }
+  const std::size_t uniform = options_.probes / 2;
+  Random random(stream);
+  Dataset points;
+  points.mass.assign(uniform, 1.0 / static_cast<double>(uniform));
+  points.mass.resize(options_.probes, 0.0);
+  for (const Variable& input : problem_.inputs) {
+    Column& column = points.box.emplace_back(options_.probes);
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      const double t = random.uniform();
+      const double near_edge = saturate(1.1 * t - 0.05);
+      const double crowded = square(near_edge) * (3.0 - 2.0 * near_edge);
+      column[row] = in_range(input.range, row < uniform ? t : crowded);
+    }
+  }
+  return evaluate(std::move(points));
+}
+
+Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
+  constexpr std::size_t kTries = 16;
+  const Column errors = error_of(probes);
+  const auto dimensions = static_cast<double>(probes.box.size());
+  double reach = pow(static_cast<double>(errors.size()), -1.0 / dimensions);
+
+  // The worst probe of each coarse cell, so that one wide peak does not take every place.
+  const double cells = std::round(pow(1024.0, 1.0 / dimensions));
+  std::map<double, std::size_t> worst_in_cell;
+  for (std::size_t row = 0; row < errors.size(); ++row) {
+    double cell = 0.0;
+    for (std::size_t i = 0; i < probes.box.size(); ++i) {
+      const Range& range = problem_.inputs[i].range;
+      cell = cell * (cells + 1.0) +
+             floor(cells * (probes.box[i][row] - range.low) / (range.high - range.low));
+    }
+    std::size_t& worst = worst_in_cell.try_emplace(cell, row).first->second;
+    worst = errors[row] > errors[worst] ? row : worst;
+  }
+  std::vector<std::size_t> rows;
+  for (const auto& entry : worst_in_cell) {
+    rows.push_back(entry.second);
+  }
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](std::size_t a, std::size_t b) { return errors[a] > errors[b]; });
+  rows.resize(std::min<std::size_t>(rows.size(), problem_.table ? 256 : 48));
+  Dataset best = probes.rows(rows);
+
+  Random random(0);
+  for (int round = 0; round < 5 && !problem_.table; ++round, reach *= 0.4) {
+    Dataset around;
+    around.mass.resize(rows.size() * kTries);
+    for (std::size_t i = 0; i < best.box.size(); ++i) {
+      const Range& range = problem_.inputs[i].range;
+      Column& column = around.box.emplace_back(around.mass.size());
+      for (std::size_t row = 0; row < column.size(); ++row) {
+        const double t = (best.box[i][row / kTries] - range.low) / (range.high - range.low);
+        column[row] =
+            in_range(range, t + (row % kTries == 0 ? 0.0 : random.uniform(-reach, reach)));
+      }
+    }
+    around = evaluate(std::move(around));
+    const Column found = error_of(around);
+    for (std::size_t peak = 0; peak < rows.size(); ++peak) {
+      const double* tries = &found[peak * kTries];
+      rows[peak] = std::max_element(tries, tries + kTries) - found.data();
+    }
+    best = around.rows(rows);
+  }
+  return best;
+}
+
+Table Sampler::preview() const {
+  const std::size_t dimensions = problem_.inputs.size();
+  Dataset points;
+  if (problem_.table) {
+    points = table_rows(1024);
+  } else {
+    constexpr std::size_t kSides[kMaxInputs] = {201, 33, 10, 6, 4, 3};
+    Columns axes;
+    for (const Variable& input : problem_.inputs) {
+      Column& axis = axes.emplace_back(linspace(0.0, 1.0, kSides[dimensions - 1]));
+      std::transform(axis.begin(), axis.end(), axis.begin(),
+                     [&](double t) { return in_range(input.range, t); });
+    }
+    points.box = tensor_grid(axes);
+    points.mass.resize(row_count(points.box));
+    points = evaluate(std::move(points));
+  }
+  return {std::move(points.x), std::move(points.y)};
+}
+
+}  // namespace shadefit::fit

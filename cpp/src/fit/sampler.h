@@ -1,0 +1,55 @@
+// Where a problem is fitted, and where its error is measured.
+#pragma once
+
+#include "shadefit/expr/tape.h"
+#include "shadefit/fit/problem.h"
+
+namespace shadefit::fit {
+
+struct Dataset {
+  /// In the inputs' box, before the chart.
+  Columns box;
+  Columns x;
+  Columns y;
+  /// Per output: what its error is multiplied by while fitting.
+  Columns weights;
+  /// Each point's share of the domain.
+  Column mass;
+
+  void append(const Dataset& more);
+  [[nodiscard]] Dataset rows(std::span<const std::size_t> indices) const;
+};
+
+/// Each point's error under some constants: the largest over the outputs.
+using ErrorOf = std::function<Column(const Dataset&)>;
+
+class Sampler {
+ public:
+  /// Throws std::invalid_argument if the inputs or the options are faulty.
+  Sampler(const Problem& problem, const Options& options, std::size_t outputs);
+
+  /// Chebyshev points, which gather where errors tend to peak. Their masses undo the gathering.
+  /// The last inputs are held at `fixed`.
+  [[nodiscard]] Dataset grid_points(std::span<const double> fixed = {}) const;
+  /// Adds the target's values to points, and checks them.
+  [[nodiscard]] Dataset evaluate(Dataset points) const;
+  [[nodiscard]] Dataset training() const;
+  /// Random points: half of them uniform, and the rest, with no mass, on and near the edges.
+  [[nodiscard]] Dataset probes(std::uint64_t stream) const;
+  /// The highest peaks of the error, each found by closing in from one of the worst probes.
+  [[nodiscard]] Dataset peaks(const Dataset& probes, const ErrorOf& error_of) const;
+  [[nodiscard]] Table preview() const;
+  /// From the box to the inputs.
+  [[nodiscard]] const expr::Tape& chart() const { return chart_; }
+
+ private:
+  [[nodiscard]] Dataset table_rows(std::size_t most) const;
+  void weigh(Dataset& data) const;
+
+  const Problem& problem_;
+  Options options_;
+  std::size_t outputs_;
+  expr::Tape chart_;
+};
+
+}  // namespace shadefit::fit
