@@ -1,0 +1,240 @@
+#include "call.h"
+
+#include <fmt/core.h>
+
+namespace shadefit::bindings {
+namespace {
+
+using expr::Argument;
+using expr::Formula;
+using expr::Strided;
+
+/// Below this many points a call is over before releasing the GIL would pay.
+constexpr std::size_t kQuickCall = 2048;
+
+py::handle numpy_attribute(const char* name) {
+  return py::object(py::module_::import("numpy").attr(name)).release();
+}
+
+/// The value given for each of the function's parameters; null where it was left out.
+std::vector<py::handle> match(const expr::Function& function, py::handle positional,
+                              py::handle keywords) {
+  std::vector<py::handle> values(function.parameters.size());
+  const auto count = static_cast<std::size_t>(PyTuple_GET_SIZE(positional.ptr()));
+  if (count > values.size()) {
+    throw py::type_error(
+        fmt::format("{}() takes {} arguments, but got {}", function.name, values.size(), count));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    values[i] = PyTuple_GET_ITEM(positional.ptr(), i);
+  }
+  if (!keywords) {
+    return values;
+  }
+  for (const auto& [key, value] : py::reinterpret_borrow<py::dict>(keywords)) {
+    const auto name = key.cast<std::string_view>();
+    const auto found = std::find_if(function.parameters.begin(), function.parameters.end(),
+                                    [&](const auto& parameter) { return parameter->name == name; });
+    const auto index = static_cast<std::size_t>(found - function.parameters.begin());
+    if (index == values.size() || values[index]) {
+      throw py::type_error(
+          fmt::format("{}() got an unknown or repeated argument '{}'", function.name, name));
+    }
+    values[index] = value;
+  }
+  return values;
+}
+
+/// A struct may be a dict, or anything with its fields as attributes.
+py::object value_of(const Formula& formula, const Argument& argument,
+                    const std::vector<py::handle>& given) {
+  auto value = py::reinterpret_borrow<py::object>(given[argument.parameter]);
+  if (value && formula.function()->parameters[argument.parameter]->type.record) {
+    const py::str field(argument.name);
+    value = py::isinstance<py::dict>(value) ? value.attr("get")(field)
+                                            : py::getattr(value, field, py::none());
+  }
+  if (value && !value.is_none()) {
+    return value;
+  }
+  if (!argument.domain.default_value) {
+    throw py::type_error(fmt::format("{}() needs {}", formula.function()->name, argument.name));
+  }
+  return py::float_(*argument.domain.default_value);
+}
+
+bool is_plain_number(py::handle value) {
+  return PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr());
+}
+
+std::string shape_text(const py::array& array) { return py::str(array.attr("shape")); }
+
+/// An argument as an aligned float32 or float64 array.
+struct Input {
+  py::array array;
+  bool is_float32 = false;
+  /// As in NumPy, Python numbers and small integers do not widen a float32 call. Nor do lists.
+  bool needs_float64 = false;
+  /// Without the axis of a vector's lanes.
+  py::ssize_t dimensions = 0;
+
+  Input(const Argument& argument, const py::object& value) : array(py::array::ensure(value)) {
+    const char kind = array ? array.dtype().kind() : 'O';
+    if (std::string_view("fiub").find(kind) == std::string_view::npos) {
+      throw py::type_error(
+          fmt::format("{} must be a real number, or a regular array of them", argument.name));
+    }
+    const bool is_weak = PyFloat_CheckExact(value.ptr()) || PyLong_Check(value.ptr()) ||
+                         PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
+    is_float32 = kind == 'f' && array.itemsize() <= 4;
+    needs_float64 = !is_weak && !is_float32 && array.itemsize() > 2;
+    constexpr int kFlags = int{py::array::forcecast} | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+    array = is_float32 ? py::array(py::array_t<float, kFlags>(array))
+                       : py::array(py::array_t<double, kFlags>(array));
+    dimensions = array.ndim();
+    // One number may stand for a whole colour, but not for a direction.
+    if (argument.lanes > 1 && (dimensions > 0 || argument.domain.unit_length)) {
+      if (dimensions == 0 || array.shape(--dimensions) != argument.lanes) {
+        throw py::value_error(fmt::format("{} has shape {}, but its last axis must have length {}",
+                                          argument.name, shape_text(array), argument.lanes));
+      }
+    }
+  }
+
+  [[nodiscard]] Strided lane(int index, std::size_t rank) const {
+    Strided view{static_cast<std::byte*>(const_cast<void*>(array.data())), is_float32,
+                 std::vector<std::ptrdiff_t>(rank)};
+    view.data += dimensions < array.ndim() ? index * array.strides(dimensions) : 0;
+    for (py::ssize_t axis = 0; axis < dimensions; ++axis) {
+      view.strides[rank - dimensions + axis] = array.shape(axis) == 1 ? 0 : array.strides(axis);
+    }
+    return view;
+  }
+};
+
+std::vector<std::size_t> broadcast_shape(const Formula& formula, const std::vector<Input>& inputs) {
+  std::vector<std::size_t> shape;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const auto rank = static_cast<std::size_t>(inputs[i].dimensions);
+    shape.insert(shape.begin(), rank - std::min(rank, shape.size()), 1);
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      std::size_t& length = shape[shape.size() - rank + axis];
+      const auto own = static_cast<std::size_t>(inputs[i].array.shape()[axis]);
+      if (length != own && length != 1 && own != 1) {
+        throw py::value_error(
+            fmt::format("{} has shape {}, which does not broadcast with the arguments before it",
+                        formula.arguments()[i].name, shape_text(inputs[i].array)));
+      }
+      length = own == 1 ? length : own;
+    }
+  }
+  return shape;
+}
+
+py::object call_on_arrays(const Formula& formula, const std::vector<py::object>& values,
+                          const Textures& textures) {
+  std::vector<Input> inputs;
+  inputs.reserve(values.size());
+  bool any_float32 = false;
+  bool any_float64 = false;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    any_float32 |= inputs.emplace_back(formula.arguments()[i], values[i]).is_float32;
+    any_float64 |= inputs.back().needs_float64;
+  }
+  const bool narrow = any_float32 && !any_float64;
+  const std::vector<std::size_t> shape = broadcast_shape(formula, inputs);
+  std::vector<Strided> in;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    for (int lane = 0; lane < formula.arguments()[i].lanes; ++lane) {
+      in.push_back(inputs[i].lane(lane, shape.size()));
+    }
+  }
+
+  const std::vector<expr::Field> fields = formula.results();
+  std::vector<py::array> results;
+  std::vector<Strided> out;
+  for (const expr::Field& field : fields) {
+    std::vector<std::size_t> full = shape;
+    full.insert(full.end(), field.lanes > 1 ? 1 : 0, field.lanes);
+    py::array& result =
+        results.emplace_back(narrow ? py::dtype::of<float>() : py::dtype::of<double>(), full);
+    for (int lane = 0; lane < field.lanes; ++lane) {
+      out.push_back({static_cast<std::byte*>(result.mutable_data()) + lane * result.itemsize(),
+                     narrow,
+                     {field.lanes * result.itemsize()}});
+    }
+  }
+  {
+    std::optional<LongCall> guard;
+    if (static_cast<std::size_t>(results[0].size()) > kQuickCall) {
+      guard.emplace();
+    }
+    formula.evaluate(shape, in, out, textures.views);
+  }
+
+  const auto unboxed = [](const py::array& result) {
+    return result.ndim() == 0 ? py::object(result[py::tuple()]) : py::object(result);
+  };
+  if (fields[0].name.empty()) {
+    return unboxed(results[0]);
+  }
+  py::object record = py::module_::import("types").attr("SimpleNamespace")();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    record.attr(fields[i].name.c_str()) = unboxed(results[i]);
+  }
+  return record;
+}
+
+}  // namespace
+
+void Textures::add(const Argument& argument, py::handle image) {
+  static const py::handle isfinite = numpy_attribute("isfinite");
+  const py::array given = py::array::ensure(image);
+  if (!given || given.dtype().kind() != 'f') {
+    throw py::type_error(fmt::format(
+        "{} must be an array of floats: scale integer texels to [0, 1]", argument.name));
+  }
+  const py::array_t<float, py::array::c_style | py::array::forcecast> texels(given);
+  const py::ssize_t axes = argument.lanes;
+  const py::ssize_t channels = texels.ndim() == axes + 1 ? texels.shape(axes) : 1;
+  if (texels.ndim() < axes || texels.ndim() > axes + 1 || channels > 4 || texels.size() == 0) {
+    throw py::value_error(
+        fmt::format("{} has shape {}, but must be ({}height, width) with up to 4 channels",
+                    argument.name, shape_text(texels), axes == 3 ? "depth, " : ""));
+  }
+  if (!isfinite(texels).attr("all")().cast<bool>()) {
+    throw py::value_error(argument.name + " has texels that are NaN or infinite");
+  }
+  const auto side = [&](py::ssize_t axis) {
+    return axis < 0 ? 1 : static_cast<int>(texels.shape(axis));
+  };
+  views.push_back({texels.data(), side(axes - 1), side(axes - 2), side(axes - 3),
+                   static_cast<int>(channels), argument.domain.wrap});
+  arrays.push_back(texels);
+}
+
+py::object call_formula(const Formula& formula, py::handle positional, py::handle keywords) {
+  const std::vector<py::handle> given = match(*formula.function(), positional, keywords);
+  std::vector<py::object> values;
+  values.reserve(formula.arguments().size());
+  for (const Argument& argument : formula.arguments()) {
+    values.push_back(value_of(formula, argument, given));
+  }
+  Textures textures;
+  for (const Argument& texture : formula.textures()) {
+    textures.add(texture, value_of(formula, texture, given));
+  }
+
+  const expr::Tape& tape = formula.tape();
+  if (tape.inputs == std::ssize(values) && tape.outputs.size() == 1 &&
+      std::all_of(values.begin(), values.end(), is_plain_number)) {
+    static const py::handle float64 = numpy_attribute("float64");
+    Column point(values.size());
+    std::transform(values.begin(), values.end(), point.begin(),
+                   [](const py::object& value) { return static_cast<double>(py::float_(value)); });
+    return float64(formula(point, textures.views)[0]);
+  }
+  return call_on_arrays(formula, values, textures);
+}
+
+}  // namespace shadefit::bindings

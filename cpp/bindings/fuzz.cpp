@@ -1,0 +1,50 @@
+#include "common.h"
+#include "shadefit/fuzz/shaders.h"
+
+SHADEFIT_TOPIC(fuzz) {
+  using namespace shadefit::fuzz;
+  using shadefit::bindings::long_call;
+  py::enum_<Phase>(m, "Phase").value("sggx", Phase::sggx).value("schlick", Phase::schlick);
+  py::enum_<Form>(m, "Form").value("published", Form::published).value("refined", Form::refined);
+
+  m.def("shader_formulas", shader_formulas);
+  m.def("reference_formulas", reference_formulas);
+  m.def("schlick_fibre_normalisation", schlick_fibre_normalisation, "columns"_a, long_call());
+  m.def("schlick_p_s", schlick_p_s, "columns"_a, long_call());
+  m.def("mean_p_s", mean_p_s, "phase"_a, "columns"_a, long_call());
+
+  m.def("fit_p_s", fit_p_s, "phase"_a, "shape"_a, "tilt"_a, "form"_a, long_call());
+  m.def("fit_p_s_two_stage", fit_p_s_two_stage, "phase"_a, long_call());
+  m.def("p_s_coefficient_luts", p_s_coefficient_luts, "phase"_a, "size"_a, long_call());
+  m.def("fit_mean_p_s", fit_mean_p_s, long_call());
+  m.def("fit_g", fit_g, "max_density"_a, long_call());
+  m.def("fit_q", fit_q, "max_density"_a, long_call());
+  m.def("fit_schlick_normalisation", fit_schlick_normalisation, long_call());
+
+  py::class_<SharedFits>(m, "SharedFits")
+      .def(py::init([](double max_density) {
+             const shadefit::bindings::LongCall guard;
+             return SharedFits(max_density);
+           }),
+           "max_density"_a)
+      .def_readonly("g", &SharedFits::g)
+      .def_readonly("q", &SharedFits::q)
+      .def_readonly("mean_p_s", &SharedFits::mean_p_s)
+      .def_readonly("schlick_normalisation", &SharedFits::schlick_normalisation)
+      .def_readonly("formulas", &SharedFits::formulas);
+  py::class_<Material>(m, "Material")
+      .def(py::init<std::string, double, double, double, Phase, std::optional<Form>, bool, double,
+                    double>(),
+           "name"_a, "density"_a, "spread"_a, "tilt"_a, "phase"_a, "form"_a, "deferred"_a,
+           "brightness"_a, "wrap"_a);
+  py::class_<BakedMaterial>(m, "BakedMaterial")
+      .def_readonly("p_s", &BakedMaterial::p_s)
+      .def_readonly("constants", &BakedMaterial::constants)
+      .def_readonly("formulas", &BakedMaterial::formulas);
+  m.def(
+      "bake_material",
+      [](const Material& material, const SharedFits& shared) {
+        return BakedMaterial(material, shared);
+      },
+      "material"_a, "shared"_a, long_call());
+}

@@ -1,0 +1,37 @@
+"""Arguments on their way into C++."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Columns = list[NDArray[np.float64]]
+Option = TypeVar("Option")
+
+
+def choose(name: str, value: str, options: Mapping[str, Option]) -> Option:
+    """The option called `value`, or a ValueError that lists them."""
+    if value not in options:
+        raise ValueError(f"{name} is {value!r}, but must be one of {', '.join(options)}")
+    return options[value]
+
+
+def call_target(target: Callable[[Columns], Columns], **arguments: ArrayLike) -> Floats:
+    """Call a C++ target like a ufunc. Several outputs lie along a last axis."""
+    arrays = {name: np.asarray(value) for name, value in arguments.items()}
+    for name, array in arrays.items():
+        if array.dtype.kind not in "fiub":
+            raise TypeError(f"{name} must be a real number, or a regular array of them")
+    try:
+        shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    except ValueError:
+        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+        raise ValueError(f"the shapes do not broadcast: {shapes}") from None
+    typed = [v.dtype for v in arguments.values() if isinstance(v, np.ndarray | np.generic)]
+    narrow = bool(typed) and np.result_type(*typed) in (np.float16, np.float32)
+    outputs = target([np.broadcast_to(array, shape) for array in arrays.values()])
+    result: Any = np.stack(outputs, axis=-1, dtype=np.float32 if narrow else np.float64)
+    values: Floats = result.reshape(shape if len(outputs) == 1 else (*shape, len(outputs)))[()]
+    return values

@@ -1,0 +1,120 @@
+"""The result of fitting."""
+
+from __future__ import annotations
+
+import functools
+import os
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from numpy.typing import ArrayLike
+
+
+class Fit:
+    """A formula with fitted constants. Call it on arrays, in the order of its domain.
+
+    Its errors were measured on points that the fit did not see. A fit to a table has only that
+    table's rows to be measured on.
+    """
+
+    def __init__(self, core: _core.Fit) -> None:
+        self._core = core
+
+    @functools.cached_property
+    def formula(self) -> _core.Formula:
+        """The fit as a shader function."""
+        return self._core.formula()
+
+    def __call__(self, *inputs: ArrayLike, **named: ArrayLike) -> Any:
+        return self.formula(*inputs, **named)
+
+    @property
+    def name(self) -> str:
+        return self._core.name
+
+    @property
+    def domain(self) -> dict[str, tuple[float, float]]:
+        return {x.name: (x.range.low, x.range.high) for x in self._core.inputs}
+
+    @property
+    def params(self) -> dict[str, float]:
+        return dict(zip(self._core.parameter_names, self._core.constants.tolist(), strict=True))
+
+    @property
+    def form(self) -> str:
+        """The model as HLSL statements, with the parameters by name."""
+        return self._core.form()
+
+    @property
+    def max_error(self) -> float:
+        return self._core.max_error
+
+    @property
+    def rms_error(self) -> float:
+        return self._core.rms_error
+
+    @property
+    def relative(self) -> bool:
+        """Whether the errors are divided by the target."""
+        return self._core.relative
+
+    @property
+    def ops(self) -> int:
+        """An estimate of the cost, not GPU cycles: docs/architecture.md defines an op."""
+        return self.formula.cost.ops
+
+    @property
+    def transcendentals(self) -> int:
+        """How many of the ops are transcendental."""
+        return self.formula.cost.transcendentals
+
+    def renamed(self, name: str) -> Fit:
+        """The same fit, emitted under another name."""
+        return Fit(self._core.renamed(name))
+
+    def emit(self, language: str, prefix: str = "sf_") -> str:
+        """A header in "hlsl", "glsl", "wgsl", "msl" or "cpp"."""
+        return self.formula.emit(language, prefix)
+
+    def plot(self) -> Figure:
+        """The target, the fit and the error."""
+        from .plot.results import plot_fit
+
+        return plot_fit(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write JSON that `Fit.load` opens, in this and every later version."""
+        from .io.files import write_file
+        from .io.saved_fit import encode
+
+        write_file(path, encode(self._core))
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Fit:
+        from .io.files import reading
+        from .io.saved_fit import decode
+
+        with reading(path) as file:
+            return Fit(decode(file.read_bytes()))
+
+    def __getstate__(self) -> bytes:
+        from .io.saved_fit import encode
+
+        return encode(self._core)
+
+    def __setstate__(self, state: bytes) -> None:
+        from .io.saved_fit import decode
+
+        self._core = decode(state)
+
+    def __repr__(self) -> str:
+        inputs = ", ".join(self.domain)
+        return f"<Fit {self.name}({inputs}): {self._core.error_text()}; {self.ops} ops>"
+
+    def _repr_png_(self) -> bytes:
+        from .plot.figures import png_of
+
+        return png_of(self.plot())

@@ -1,0 +1,41 @@
+"""Gives C++ formulas what Python functions have: a name, a docstring, a signature and pickling."""
+
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+from ._core import Formula
+
+
+def documented(formula: Formula) -> Formula:
+    """The formula, ready for help() and for completion in Jupyter."""
+    defaults = {a.name: a.default for a in formula.arguments if a.default is not None}
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    vars(formula).update(
+        __name__=formula.name,
+        __doc__="\n".join(formula.describe()),
+        __signature__=inspect.Signature(
+            [
+                inspect.Parameter(
+                    p.name, kind, default=defaults.get(p.name, inspect.Parameter.empty)
+                )
+                for p in formula.parameters
+            ]
+        ),
+    )
+    return formula
+
+
+def by_name(module: str, formulas: Iterable[Formula]) -> dict[str, Formula]:
+    """Formulas that `module` is about to publish under their own names."""
+    named = {formula.name: documented(formula) for formula in formulas}
+    for formula in named.values():
+        vars(formula)["__module__"] = module
+    return named
+
+
+def reduce(formula: Formula) -> Any:
+    """Pickle by name, as Python does with functions."""
+    if "__module__" not in vars(formula):
+        raise TypeError(f"pickle the fit, LUT or material that {formula.name} came from instead")
+    return formula.name

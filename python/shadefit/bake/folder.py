@@ -1,0 +1,133 @@
+"""Writing a bake to a folder, and telling whether a folder is stale."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from .. import __version__
+from ..io.files import PathLike, reading, write_files
+from ..io.schema import Schema, check_version
+from .header import Header
+from .products import facts_of, files_of, headers_of
+from .recipe import Recipe
+
+MANIFEST = "manifest.json"
+REPORT = "report.html"
+VERSION = 1
+
+_TEXT_SUFFIXES = (".hlsl", ".glsl", ".wgsl", ".metal", ".h", ".html", ".json")
+
+
+class _Manifest(Schema):
+    format: Literal["shadefit manifest"]
+    version: Literal[1]
+    shadefit: str
+    options: dict[str, Any]
+    headers: list[dict[str, Any]]
+    #: The SHA-256 of each file, by its path in the folder.
+    files: dict[str, str]
+
+
+def _digest(name: str, content: bytes) -> str:
+    # Version control on Windows changes line ends, which does not make a file stale.
+    if name.endswith(_TEXT_SUFFIXES):
+        content = content.replace(b"\r\n", b"\n")
+    return hashlib.sha256(content).hexdigest()
+
+
+def _digest_on_disk(folder: Path, name: str) -> str | None:
+    path = folder / name
+    return _digest(name, path.read_bytes()) if path.is_file() else None
+
+
+def _manifest(recipe: Recipe, headers: list[Header], digests: Mapping[str, str]) -> bytes:
+    manifest = _Manifest(
+        format="shadefit manifest",
+        version=1,
+        shadefit=__version__,
+        options=recipe.options.model_dump(),
+        headers=[facts_of(header) for header in headers],
+        files=dict(sorted(digests.items())),
+    )
+    return (manifest.model_dump_json(indent=1) + "\n").encode()
+
+
+def _earlier_files(folder: Path) -> dict[str, str]:
+    """What the last bake into the folder wrote."""
+    if not (folder / MANIFEST).is_file():
+        return {}
+    with reading(folder / MANIFEST) as path:
+        try:
+            data = json.loads(path.read_bytes())
+            check_version(data, VERSION)
+            files = _Manifest.parse(data).files
+        except ValueError as error:
+            raise ValueError(
+                f"not a manifest that can be replaced ({error}). Delete it, or bake elsewhere"
+            ) from None
+    inside = folder.resolve()
+    return {
+        name: digest
+        for name, digest in files.items()
+        if (folder / name).resolve().is_relative_to(inside)
+    }
+
+
+def _left_over(folder: Path, earlier: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """Files that only an earlier recipe made. One that has been edited since is the user's."""
+    return [
+        name
+        for name, digest in earlier.items()
+        if name not in now and _digest_on_disk(folder, name) == digest
+    ]
+
+
+def _contents(recipe: Recipe) -> tuple[list[Header], dict[str, bytes]]:
+    headers = headers_of(recipe)
+    files: dict[str, bytes] = {}
+    for header in headers:
+        files |= files_of(header, recipe.options)
+    return headers, files
+
+
+def bake(recipe: Recipe, folder: PathLike) -> list[Path]:
+    """Bake into the folder, and return the files. If it fails, the folder is as it was."""
+    from .report import render_report
+
+    folder = Path(folder)
+    earlier = _earlier_files(folder)
+    headers, files = _contents(recipe)
+    files[REPORT] = render_report(headers).encode()
+    digests = {name: _digest(name, content) for name, content in files.items()}
+    left_over = _left_over(folder, earlier, digests)
+    files[MANIFEST] = _manifest(recipe, headers, digests)
+    # An unchanged file keeps its date, so that builds do not recompile their shaders.
+    write_files(
+        {
+            folder / name: content
+            for name, content in files.items()
+            if _digest_on_disk(folder, name) != _digest(name, content)
+        }
+    )
+    for name in left_over:
+        # On a disk that ignores case, a renamed material's old name is the new file.
+        if name.lower() not in map(str.lower, files):
+            (folder / name).unlink()
+    return [folder / name for name in files]
+
+
+def stale_files(recipe: Recipe, folder: PathLike) -> list[str]:
+    """The files that a bake would change, add or remove. It writes nothing."""
+    folder = Path(folder)
+    earlier = _earlier_files(folder)
+    if not earlier:
+        return [MANIFEST]
+    headers, files = _contents(recipe)
+    digests = {name: _digest(name, content) for name, content in files.items()}
+    # The report's pictures vary with matplotlib's version, and its numbers are in the manifest.
+    digests[REPORT] = earlier.get(REPORT, "")
+    digests[MANIFEST] = _digest(MANIFEST, _manifest(recipe, headers, digests))
+    changed = [name for name, digest in digests.items() if _digest_on_disk(folder, name) != digest]
+    return changed + _left_over(folder, earlier, digests)

@@ -1,0 +1,99 @@
+"""A recipe's results, in memory."""
+
+import dataclasses
+from typing import Any
+
+from .._fit import Fit
+from .._lut import Lut
+from .._progress import progress
+from ..io.lut_files import encode_for
+from . import topics
+from .header import Header
+from .recipe import LutOptions, Options, Recipe
+
+SUFFIXES = {"hlsl": "hlsl", "glsl": "glsl", "wgsl": "wgsl", "msl": "metal", "cpp": "h"}
+
+
+def _as_stored(lut: Lut, options: LutOptions) -> Lut:
+    # One lookup function has to serve every file of the table.
+    if "png" in options.formats and not lut.fits_unorm:
+        lut = lut.normalised()
+    return lut.with_texel(options.texel) if options.texel else lut
+
+
+def headers_of(recipe: Recipe) -> list[Header]:
+    """Runs the fits and bakes the tables."""
+    return [
+        dataclasses.replace(
+            header, luts=[_as_stored(lut, recipe.options.luts) for lut in header.luts]
+        )
+        for name, settings in progress(recipe.topics.items(), "fitting")
+        for header in topics.load(name).bake(settings)
+    ]
+
+
+def lut_stem(header: Header, lut: Lut) -> str:
+    return f"luts/{header.name}_{lut.name}"
+
+
+def files_of(header: Header, options: Options) -> dict[str, bytes]:
+    """By path within the folder."""
+    files = dict(header.files)
+    for language in options.languages:
+        stem, suffix = f"shaders/{language}/{header.name}", SUFFIXES[language]
+        files[f"{stem}.{suffix}"] = header.emit(language, options.prefix).encode()
+        if header.fits or header.constants:
+            constants = header.emit_constants(language, options.prefix)
+            files[f"{stem}_constants.{suffix}"] = constants.encode()
+    for lut in header.luts:
+        for extension in options.luts.formats:
+            path = f"{lut_stem(header, lut)}.{extension}"
+            files[path] = encode_for(path, lut, f"{options.prefix}{header.name}_")
+    return files
+
+
+def _fit_facts(fit: Fit) -> dict[str, Any]:
+    return {
+        "name": fit.name,
+        "provenance": fit.formula.about.provenance.name,
+        "source": fit.formula.about.source,
+        "domain": fit.domain,
+        "params": fit.params,
+        "relative": fit.relative,
+        "max_error": fit.max_error,
+        "rms_error": fit.rms_error,
+        "ops": fit.ops,
+        "transcendentals": fit.transcendentals,
+    }
+
+
+def _lut_facts(header: Header, lut: Lut) -> dict[str, Any]:
+    return {
+        "name": lut.name,
+        "files": lut_stem(header, lut),
+        "axes": [
+            {key: getattr(axis, key) for key in ("name", "low", "high", "size", "warp", "pivot")}
+            | {"layout": axis.layout.name}
+            for axis in lut._core.axes
+        ],
+        "channels": lut._core.channels,
+        "scale": lut._core.scale.tolist(),
+        "offset": lut._core.offset.tolist(),
+        "texel": lut.texel,
+        "max_error": lut.max_error,
+        "rms_error": lut.rms_error,
+    }
+
+
+def facts_of(header: Header) -> dict[str, Any]:
+    """The header's entry in the manifest."""
+    return {
+        "name": header.name,
+        "constants": {constant.name: constant.value for constant in header.constants},
+        "fits": [
+            _fit_facts(fit)
+            | ({"rival": _fit_facts(header.rivals[fit.name])} if fit.name in header.rivals else {})
+            for fit in header.fits
+        ],
+        "luts": [_lut_facts(header, lut) for lut in header.luts],
+    }

@@ -1,0 +1,100 @@
+"""Recipes: what to bake, and in which languages and formats."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, ValidationInfo
+
+from ..io.files import PathLike, reading
+from ..io.schema import Schema, check_version, refuse_unknown_keys
+from . import topics
+
+VERSION = 1
+_MAX_BYTES = 1 << 20
+
+
+def _identifier(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name) or len(name) > 64:
+        raise ValueError(
+            "it becomes a name in shader code, so use up to 64 ASCII letters, digits and single "
+            "underscores, and start with a letter"
+        )
+    return name
+
+
+def _prefix(prefix: str) -> str:
+    if prefix:
+        _identifier(prefix.removesuffix("_"))
+    return prefix
+
+
+def _distinct_names(items: Sequence[Any]) -> Sequence[Any]:
+    # Names become file names too, and most users' disks ignore case.
+    names = [item.name.lower() for item in items]
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"two are called {name!r}")
+    return items
+
+
+def _beside_recipe(path: str, info: ValidationInfo) -> str:
+    return str(Path((info.context or {}).get("folder", "")) / path)
+
+
+#: For topics' settings: a name that goes into shader code, a list of things with such names,
+#: and a path relative to the recipe.
+Name = Annotated[str, AfterValidator(_identifier)]
+DistinctNames = AfterValidator(_distinct_names)
+InputPath = Annotated[str, AfterValidator(_beside_recipe)]
+
+
+class LutOptions(Schema):
+    formats: list[Literal["dds", "ktx2", "exr", "png", "npy", "h"]] = Field(
+        default=["dds", "ktx2", "exr", "npy"], min_length=1
+    )
+    #: By default each table keeps its own format.
+    texel: Literal["float32", "float16", "unorm16", "unorm8"] | None = None
+
+
+class Options(Schema):
+    version: Literal[1] = 1
+    prefix: Annotated[str, AfterValidator(_prefix)] = "sf_"
+    languages: list[Literal["hlsl", "glsl", "wgsl", "msl", "cpp"]] = Field(
+        default=["hlsl", "glsl", "wgsl", "msl", "cpp"], min_length=1
+    )
+    luts: LutOptions = LutOptions()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    options: Options
+    #: Each topic to bake, with its settings.
+    topics: dict[str, Schema]
+
+    @staticmethod
+    def parse(data: dict[str, Any], folder: PathLike = "") -> "Recipe":
+        """From a recipe's tables. One that names no topic bakes them all."""
+        check_version(data, VERSION)
+        refuse_unknown_keys(data, [*Options.model_fields, *topics.NAMES])
+        named = [name for name in topics.NAMES if name in data]
+        return Recipe(
+            Options.parse({key: value for key, value in data.items() if key not in named}),
+            {
+                name: topics.load(name).Settings.parse(data.get(name, {}), name, folder=folder)
+                for name in named or topics.NAMES
+            },
+        )
+
+
+def load_recipe(path: PathLike | None = None) -> Recipe:
+    """Read a TOML recipe. With no path: every topic, with its defaults."""
+    if path is None:
+        return Recipe.parse({})
+    with reading(path) as file:
+        if file.stat().st_size > _MAX_BYTES:
+            raise ValueError("it is over 1 MB, which is too large for a recipe")
+        return Recipe.parse(tomllib.loads(file.read_text(encoding="utf-8-sig")), file.parent)

@@ -1,0 +1,32 @@
+"""The bake's report: one HTML file, with its pictures inside."""
+
+import base64
+from collections.abc import Sequence
+
+import jinja2
+
+from .. import __version__
+from .._fit import Fit
+from .._lut import Lut
+from .._progress import progress
+from ..plot.figures import png_of
+from .header import Header
+
+
+def render_report(headers: Sequence[Header]) -> str:
+    results: list[Fit | Lut] = [fit for header in headers for fit in header.fits]
+    results += [lut for header in headers for lut in header.luts]
+    pictures = {
+        result: base64.b64encode(png_of(result.plot(), dpi=72)).decode()
+        for result in progress(results, "plotting")
+    }
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return templates.get_template("report.html.jinja").render(
+        headers=headers, pictures=pictures, version=__version__
+    )

@@ -1,0 +1,1 @@
+"""Reading and writing files. The C++ core knows no file format."""

@@ -1,0 +1,156 @@
+"""DDS and KTX2 writers. No Python package covers mips, float16 and 3D together."""
+
+import math
+import struct
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Format:
+    dxgi: int
+    vulkan: int
+    #: Of a texel, or of a 4x4 block.
+    block_bytes: int
+    #: Separately coded parts of a block: channels, or BC5's two halves.
+    samples: int
+    is_float: bool = False
+    #: The Khronos data format's colour model; 1 is uncompressed.
+    model: int = 1
+    is_srgb: bool = False
+
+    @property
+    def block_side(self) -> int:
+        return 1 if self.model == 1 else 4
+
+    def level_bytes(self, width: int, height: int, depth: int = 1) -> int:
+        side = self.block_side
+        return -(-width // side) * -(-height // side) * depth * self.block_bytes
+
+
+# Named as in WebGPU.
+FORMATS = {
+    "r8unorm": Format(61, 9, 1, 1),
+    "rg8unorm": Format(49, 16, 2, 2),
+    "rgba8unorm": Format(28, 37, 4, 4),
+    "rgba8unorm-srgb": Format(29, 43, 4, 4, is_srgb=True),
+    "r16unorm": Format(56, 70, 2, 1),
+    "rg16unorm": Format(35, 77, 4, 2),
+    "rgba16unorm": Format(11, 91, 8, 4),
+    "r16float": Format(54, 76, 2, 1, is_float=True),
+    "rg16float": Format(34, 83, 4, 2, is_float=True),
+    "rgba16float": Format(10, 97, 8, 4, is_float=True),
+    "r32float": Format(41, 100, 4, 1, is_float=True),
+    "rg32float": Format(16, 103, 8, 2, is_float=True),
+    "rgba32float": Format(2, 109, 16, 4, is_float=True),
+    "bc1-rgba-unorm": Format(71, 131, 8, 1, model=128),
+    "bc1-rgba-unorm-srgb": Format(72, 132, 8, 1, model=128, is_srgb=True),
+    "bc4-r-unorm": Format(80, 139, 8, 1, model=131),
+    "bc5-rg-unorm": Format(83, 141, 16, 2, model=132),
+    "bc7-rgba-unorm": Format(98, 145, 16, 1, model=134),
+    "bc7-rgba-unorm-srgb": Format(99, 146, 16, 1, model=134, is_srgb=True),
+}
+
+
+@dataclass(frozen=True)
+class Texture:
+    """Encoded mip levels, top first. A depth of 0 means a 2D texture."""
+
+    format: str
+    width: int
+    height: int
+    levels: Sequence[bytes]
+    depth: int = 0
+
+    def __post_init__(self) -> None:
+        for index, level in enumerate(self.levels):
+            sides = (max(1, side >> index) for side in (self.width, self.height, self.depth))
+            expected = FORMATS[self.format].level_bytes(*sides)
+            if len(level) != expected:
+                raise ValueError(f"level {index} has {len(level)} bytes, but needs {expected}")
+
+    @staticmethod
+    def from_arrays(levels: Sequence[NDArray[Any]]) -> "Texture":
+        """From ([depth,] height, width, channels) arrays of uint8, uint16, float16 or float32.
+
+        GPUs lack most three-channel formats, so RGB gets an opaque alpha.
+        """
+        top = levels[0]
+        one = np.iinfo(top.dtype).max if top.dtype.kind == "u" else 1
+        if top.shape[-1] == 3:
+            levels = [np.insert(level, 3, one, axis=-1) for level in levels]
+        kind = "unorm" if top.dtype.kind == "u" else "float"
+        name = f"{'rgba'[: levels[0].shape[-1]]}{8 * top.itemsize}{kind}"
+        depth = top.shape[0] if top.ndim == 4 else 0
+        return Texture(name, top.shape[-2], top.shape[-3], [v.tobytes() for v in levels], depth)
+
+
+def encode_dds(texture: Texture) -> bytes:
+    """With the DX10 header."""
+    layout = FORMATS[texture.format]
+    compressed, mipped, volume = layout.block_side > 1, len(texture.levels) > 1, texture.depth > 0
+    required, pitch, linear_size, mip_count, depth = 0x1007, 0x8, 0x80000, 0x20000, 0x800000
+    flags = required | (linear_size if compressed else pitch) | mip_count | depth * volume
+    size = len(texture.levels[0]) if compressed else texture.width * layout.block_bytes
+    is_texture, is_complex, has_mips, is_volume = 0x1000, 0x8, 0x400000, 0x200000
+    caps = is_texture | is_complex * (mipped or volume) | has_mips * mipped
+    header = struct.pack(
+        "<4s7I44x2I4s20x2I12x5I",
+        *(b"DDS ", 124, flags, texture.height, texture.width, size, texture.depth),
+        len(texture.levels),
+        *(32, 0x4, b"DX10", caps, is_volume * volume),
+        *(layout.dxgi, 4 if volume else 3, 0, 1, 0),
+    )
+    return b"".join([header, *texture.levels])
+
+
+def _data_format_descriptor(layout: Format) -> bytes:
+    bits = 8 * layout.block_bytes // layout.samples
+    alpha, linear, signed_float = 15, 0x10, 0xC0
+    samples = b""
+    for index, channel in enumerate([0, 1, 2, alpha][: layout.samples]):
+        flags = signed_float if layout.is_float else linear * (layout.is_srgb and channel == alpha)
+        samples += struct.pack("<HBB4x", index * bits, bits - 1, channel | flags)
+        if layout.is_float:
+            samples += struct.pack("<2f", -1.0, 1.0)
+        else:
+            samples += struct.pack("<2I", 0, (1 << min(bits, 32)) - 1)
+    size, bt709, side = 24 + len(samples), 1, layout.block_side - 1
+    head = struct.pack(
+        "<2I2H4B2B2xB7x",
+        *(4 + size, 0, 2, size, layout.model, bt709, 2 if layout.is_srgb else 1, 0),
+        *(side, side, layout.block_bytes),
+    )
+    return head + samples
+
+
+def encode_ktx2(texture: Texture) -> bytes:
+    layout = FORMATS[texture.format]
+    descriptor = _data_format_descriptor(layout)
+    writer = b"KTXwriter\0shadefit\0"
+    metadata = struct.pack("<I", len(writer)) + writer + bytes(-len(writer) % 4)
+    descriptor_at = 80 + 24 * len(texture.levels)
+    end = descriptor_at + len(descriptor) + len(metadata)
+
+    # The smallest level comes first in the file, and last in the index.
+    body, index = [], b""
+    for level in reversed(texture.levels):
+        padding = -end % math.lcm(layout.block_bytes, 4)
+        body += [bytes(padding), level]
+        index = struct.pack("<3Q", end + padding, len(level), len(level)) + index
+        end += padding + len(level)
+    type_size = layout.block_bytes // layout.samples if layout.block_side == 1 else 1
+    header = b"\xabKTX 20\xbb\r\n\x1a\n" + struct.pack(
+        "<13I16x",
+        *(layout.vulkan, type_size, texture.width, texture.height, texture.depth),
+        *(0, 1, len(texture.levels), 0),
+        *(descriptor_at, len(descriptor), descriptor_at + len(descriptor), len(metadata)),
+    )
+    return b"".join([header, index, descriptor, metadata, *body])
+
+
+CONTAINERS: dict[str, Callable[[Texture], bytes]] = {"dds": encode_dds, "ktx2": encode_ktx2}

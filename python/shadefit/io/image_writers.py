@@ -1,0 +1,29 @@
+"""(height, width, channels) arrays as PNG and EXR."""
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def encode_png(image: NDArray[Any]) -> bytes:
+    """From uint8 or uint16, with no colour chunk."""
+    import imagecodecs
+
+    # Two channels would be read as grey and alpha.
+    if image.shape[2] == 2:
+        image = np.insert(image, 2, 0, axis=2)
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(image)))
+
+
+def encode_exr(image: NDArray[Any]) -> bytes:
+    """From float16 or float32, losslessly."""
+    import OpenEXR
+
+    names = "Y" if image.shape[2] == 1 else "RGBA"[: image.shape[2]]
+    channels = {name: np.ascontiguousarray(image[..., i]) for i, name in enumerate(names)}
+    stream = io.BytesIO()
+    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+    OpenEXR.File(header, channels).write(stream)
+    return stream.getvalue()

@@ -1,0 +1,51 @@
+"""Validation of what users store: recipes, saved fits and manifests."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Any, Self
+
+import pydantic
+
+
+class Schema(pydantic.BaseModel):
+    """Refuses unknown keys, NaN, and values of another type, such as "0.5" for a number."""
+
+    model_config = pydantic.ConfigDict(
+        extra="forbid", allow_inf_nan=False, strict=True, frozen=True
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _suggest_keys(cls, data: Any) -> Any:
+        if isinstance(data, Mapping):
+            refuse_unknown_keys(data, list(cls.model_fields))
+        return data
+
+    @classmethod
+    def parse(cls, data: Any, where: str = "", **context: Any) -> Self:
+        """Validate, or raise one ValueError that names the first faulty key."""
+        try:
+            return cls.model_validate(data, context=context)
+        except pydantic.ValidationError as error:
+            fault = error.errors()[0]
+            steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"])
+            key = (where + "".join(steps)).lstrip(".")
+            message = fault["msg"].removeprefix("Value error, ")
+            if isinstance(fault["input"], str | int | float):
+                message += f" (got {fault['input']!r})"
+            raise ValueError(f"{key}: {message}" if key else message) from None
+
+
+def refuse_unknown_keys(data: Mapping[str, Any], known: list[str]) -> None:
+    for key in data:
+        if key not in known:
+            close = difflib.get_close_matches(key, known, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
+            raise ValueError(f"unknown key {key!r}; {hint}")
+
+
+def check_version(data: Any, newest: int) -> None:
+    """A later format may have other keys, so this comes before the rest of the validation."""
+    version = data.get("version") if isinstance(data, Mapping) else None
+    if isinstance(version, int) and version > newest:
+        raise ValueError(f"its format version is {version}, and this shadefit reads up to {newest}")

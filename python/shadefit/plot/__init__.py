@@ -1,0 +1,1 @@
+"""Plots. They return matplotlib figures, and leave pyplot's state alone."""
