@@ -1,0 +1,51 @@
+import pytest
+
+from shadefit.io.tables import read_table
+
+CLEAN = {"radius": [0.0, 0.5, 1200.0], "red": [1.0, -0.25, 1e-3]}
+
+
+def read(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+    return {name: values.tolist() for name, values in read_table(tmp_path / "t.csv").items()}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "radius,red\n0,1\n0.5,-0.25\n1200,1e-3\n",
+        "radius;red\r\n0;1\r\n0,5;-0,25\r\n1200;1,0E-03\r\n",
+        "Skin, measured 2024;\n;\nradius;red\n0;1\n\n0,5;\N{MINUS SIGN}0,25\n;\n1200;0,001\n;\n",
+        'radius,red\r0,1\r"0,5","-0,25"\r1200,"0,001"',
+        "\tradius\tred\t\n\t0\t1\t\n\t0.5\t-0.25\t\n\t1200\t0.001\t\n",
+        "# a comment\n  radius   red\n  0   1\n  0.5  -0.25 \n1200  .001\n",
+        "radius,red,remarks\n0,1,checked\n0.5,-0.25,\n1200,1e-3,run 2\n",
+        "sep=;\nradius;red\nmm;1/mm2\n0;100%\n0,5;-25%\n1200;0,1%\n",
+    ],
+)
+def test_a_table_as_saved_gives_the_clean_result(tmp_path, text, encoding):
+    assert read(tmp_path, text, encoding) == CLEAN
+
+
+def test_columns_without_a_header_are_numbered(tmp_path):
+    assert read(tmp_path, "A title\n1,2\n3,4\n") == {"column_1": [1, 3], "column_2": [2, 4]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n1,2\n3,\n", "line 3, column 'b', has no value"),
+        ("a,b\n1,n/a\n3,4\n", "line 2, column 'b', has 'n/a'"),
+        ("a,b\nnan,2\n3,4\n", "line 2, column 'a', has 'nan'"),
+        ("a,b\n1,2\n#N/A,4\n", "line 3, column 'a', has '#N/A'"),
+        ("a;b\n1.200;0,5\n", "one decimal mark"),
+        ('a,b\n"1,200",5\n', "decimal or thousands"),
+        ("a,a\n1,2\n", "two columns"),
+        ("a,b\n", "no rows of numbers"),
+        ("PK\x03\x04", "workbook"),
+    ],
+)
+def test_a_fault_is_named(tmp_path, text, message):
+    with pytest.raises(ValueError, match=rf"t\.csv: .*{message}"):
+        read(tmp_path, text)
