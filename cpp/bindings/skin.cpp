@@ -1,0 +1,123 @@
+#include "common.h"
+#include "shadefit/skin/curvature.h"
+#include "shadefit/skin/fits.h"
+#include "shadefit/skin/reference.h"
+#include "shadefit/skin/shaders.h"
+
+namespace shadefit::skin {
+namespace {
+
+template <class T>
+using Packed = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+std::span<const T> read_span(const Packed<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class T>
+std::span<T> write_span(Packed<T>& array) {
+  return {array.mutable_data(), static_cast<std::size_t>(array.size())};
+}
+
+/// The normals, tensors, welded indices and boundary flags.
+using VertexArrays =
+    std::tuple<Packed<double>, Packed<double>, Packed<std::uint32_t>, Packed<bool>>;
+
+VertexTensors spans_of(VertexArrays& arrays) {
+  return std::apply([](auto&... array) { return VertexTensors{write_span(array)...}; }, arrays);
+}
+
+Packed<double> rows_like(const Packed<double>& vertices, py::ssize_t width) {
+  return Packed<double>({vertices.size() / 3, width});
+}
+
+void bind_meshes(py::module_& m) {
+  m.attr("MAX_TRIANGLES") = kMaxTriangles;
+  m.def(
+      "estimate_curvature",
+      [](const Packed<double>& vertices, const Packed<std::int64_t>& faces,
+         const Packed<double>& normals) {
+        VertexArrays arrays{rows_like(vertices, 3), rows_like(vertices, 4),
+                            Packed<std::uint32_t>(vertices.size() / 3),
+                            Packed<bool>(vertices.size() / 3)};
+        {
+          const bindings::LongCall guard;
+          estimate_curvature({read_span(vertices), read_span(faces)}, read_span(normals),
+                             spans_of(arrays));
+        }
+        return arrays;
+      },
+      "vertices"_a, "faces"_a, "normals"_a);
+  m.def(
+      "clamp_and_blur",
+      [](const Packed<double>& vertices, const Packed<std::int64_t>& faces, VertexArrays arrays,
+         double sigma) {
+        Packed<double> blurred = rows_like(vertices, 4);
+        {
+          const bindings::LongCall guard;
+          clamp_and_blur({read_span(vertices), read_span(faces)}, spans_of(arrays), sigma,
+                         write_span(blurred));
+        }
+        return blurred;
+      },
+      "vertices"_a, "faces"_a, "arrays"_a, "sigma"_a);
+  m.def(
+      "tangents_from_uvs",
+      [](const Packed<double>& vertices, const Packed<std::int64_t>& faces,
+         const Packed<double>& normals, const Packed<double>& uvs) {
+        Packed<double> tangents = rows_like(vertices, 4);
+        tangents_from_uvs({read_span(vertices), read_span(faces)}, read_span(normals),
+                          read_span(uvs), write_span(tangents));
+        return tangents;
+      },
+      "vertices"_a, "faces"_a, "normals"_a, "uvs"_a);
+}
+
+}  // namespace
+}  // namespace shadefit::skin
+
+SHADEFIT_TOPIC(skin) {
+  using namespace shadefit::skin;
+  using shadefit::bindings::long_call;
+  py::class_<Profile>(m, "Profile")
+      .def_static("gaussians", Profile::gaussians, "variances"_a, "weights"_a, long_call())
+      .def_static("burley", Profile::burley, "d"_a, long_call())
+      .def_static("dipole", Profile::dipole, "scattering"_a, "absorption"_a, "eta"_a, long_call())
+      .def_static("tabulated", Profile::tabulated, "radii"_a, "values"_a, long_call())
+      .def_property_readonly("channels", [](const Profile& p) { return p.channels().size(); })
+      .def("radial", &Profile::radial, "columns"_a, long_call())
+      .def("linear", &Profile::linear, "columns"_a, long_call())
+      .def("encircled", &Profile::encircled, "columns"_a, long_call())
+      .def("radius_holding", &Profile::radius_holding, "share"_a, "channel"_a);
+  py::enum_<Layout>(m, "Layout")
+      .value("warped", Layout::warped)
+      .value("linear", Layout::linear)
+      .value("faceworks", Layout::faceworks);
+  py::enum_<Penumbra::Filter>(m, "Filter")
+      .value("smoothstep", Penumbra::Filter::smoothstep)
+      .value("box", Penumbra::Filter::box);
+  py::class_<Penumbra>(m, "Penumbra")
+      .def(py::init<Penumbra::Filter, double, double>(), "filter"_a, "sharpening"_a, "fade"_a);
+  py::class_<Gaussians>(m, "Gaussians")
+      .def_readonly("variances", &Gaussians::variances)
+      .def_readonly("weights", &Gaussians::weights);
+
+  m.def("shader_formulas", shader_formulas);
+  m.def("mesh_formulas", mesh_formulas);
+  m.def("diffuse", diffuse, "profile"_a, "columns"_a, long_call());
+  m.def("diffuse_from_radial", diffuse_from_radial, "profile"_a, "columns"_a, long_call());
+  m.def("ambient", ambient, "profile"_a, "columns"_a, long_call());
+  m.def("shadow", shadow, "profile"_a, "penumbra"_a, "columns"_a, long_call());
+  m.def("diffuse_lut", diffuse_lut, "profile"_a, "rows"_a, "columns"_a, "max_curvature"_a,
+        "layout"_a, long_call());
+  m.def("ambient_lut", ambient_lut, "profile"_a, "rows"_a, "max_curvature"_a, long_call());
+  m.def("shadow_lut", shadow_lut, "profile"_a, "rows"_a, "columns"_a, "min_width"_a, "penumbra"_a,
+        long_call());
+  m.def("fit_diffuse", fit_diffuse, "profile"_a, "max_curvature"_a, long_call());
+  m.def("combine_diffuse_fits", combine_diffuse_fits, "name"_a, "channels"_a);
+  m.def("fit_spherical_gaussian", fit_spherical_gaussian, "profile"_a, "channel"_a,
+        "max_curvature"_a, long_call());
+  m.def("fit_gaussians", fit_gaussians, "profile"_a, "count"_a, long_call());
+  bind_meshes(m);
+}

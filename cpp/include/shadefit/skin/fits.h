@@ -1,0 +1,28 @@
+// Skin without a LUT, and any profile as Gaussians.
+#pragma once
+
+#include "shadefit/fit/fit.h"
+#include "shadefit/skin/profile.h"
+
+namespace shadefit::skin {
+
+/// D over (n_dot_l, curvature), one fit for each channel.
+std::vector<fit::Fit> fit_diffuse(const Profile& profile, double max_curvature);
+
+/// Those fits as one shader function, with a vector result.
+expr::Formula combine_diffuse_fits(const std::string& name, const std::vector<fit::Fit>& channels);
+
+/// The published rival for one channel: a spherical Gaussian, its sharpness fitted to the
+/// curvature.
+fit::Fit fit_spherical_gaussian(const Profile& profile, std::size_t channel, double max_curvature);
+
+struct Gaussians {
+  Column variances;
+  /// A column for each channel.
+  Columns weights;
+};
+
+/// Minimises the largest error in the share of light that leaves within any radius.
+Gaussians fit_gaussians(const Profile& profile, std::size_t count);
+
+}  // namespace shadefit::skin

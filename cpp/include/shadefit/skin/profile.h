@@ -1,0 +1,52 @@
+// Scattering profiles. Lengths are millimetres.
+#pragma once
+
+#include <vector>
+
+#include "shadefit/skin/piecewise.h"
+
+namespace shadefit::skin {
+
+/// One colour channel.
+struct Channel {
+  /// R(r): the response to a point of light. Its integral over the plane is 1.
+  std::function<double(double)> radial;
+  /// L(x) for x >= 0: the response to a line of light. Its integral over all x is 1.
+  std::function<double(double)> linear;
+  Support support;
+  /// Approximations of L(x) and of 2 pi r R(r).
+  Piecewise line = {};
+  Piecewise rings = {};
+};
+
+/// One to four channels. Each factory normalises them, and throws std::invalid_argument for values
+/// that make no profile.
+class Profile {
+ public:
+  /// `weights` has a column for each channel.
+  static Profile gaussians(const Column& variances, const Columns& weights);
+  /// Christensen and Burley 2015, with a distance d for each channel.
+  static Profile burley(const Column& d);
+  /// Jensen et al. 2001, from the reduced scattering and the absorption per mm.
+  static Profile dipole(const Column& scattering, const Column& absorption, double eta);
+  /// R is linear between the radii, level before the first and 0 past the last.
+  static Profile tabulated(const Column& radii, const Columns& values);
+
+  [[nodiscard]] const std::vector<Channel>& channels() const { return channels_; }
+
+  /// Targets over one column of distances, with one output per channel.
+  [[nodiscard]] Columns radial(const Columns& r) const;
+  [[nodiscard]] Columns linear(const Columns& x) const;
+  /// The share of the light that leaves within r.
+  [[nodiscard]] Columns encircled(const Columns& r) const;
+
+  /// The radius within which this share of a channel's light leaves.
+  [[nodiscard]] double radius_holding(double share, std::size_t channel) const;
+
+ private:
+  explicit Profile(std::vector<Channel> channels);
+
+  std::vector<Channel> channels_;
+};
+
+}  // namespace shadefit::skin

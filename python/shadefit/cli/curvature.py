@@ -1,0 +1,53 @@
+"""Add the skin shader's packed curvature to a mesh."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("mesh", type=Path, help="OBJ, PLY, glTF or GLB")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FILE", help="GLB or PLY"
+    )
+    parser.add_argument(
+        "--units", metavar="UNIT", help="mm, cm, m, in or ft; needed for OBJ and PLY (glTF: m)"
+    )
+    parser.add_argument(
+        "--blur",
+        type=float,
+        default=2.7,
+        metavar="MM",
+        help="the scattering distance (default: 2.7)",
+    )
+    parser.add_argument(
+        "--max-curvature",
+        type=float,
+        default=1.0,
+        metavar="K",
+        help="of byte 255, in 1/mm (default: 1)",
+    )
+    parser.add_argument(
+        "--file-normals", action="store_true", help="follow the file's normals, not the geometry"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    import numpy as np
+
+    from ..skin.mesh_files import bake_curvature
+
+    result = bake_curvature(
+        arguments.mesh,
+        arguments.output,
+        arguments.units,
+        arguments.blur,
+        arguments.max_curvature,
+        arguments.file_normals,
+    )
+    size = " x ".join(f"{side:.4g}" for side in np.ptp(result.vertices, axis=0))
+    print(
+        f"{arguments.output}: {len(result.k1)} vertices, {size} mm; median k1 "
+        f"{np.median(result.k1):.3g}/mm, {np.mean(result.k1 > arguments.max_curvature):.1%} above "
+        f"{arguments.max_curvature:g}/mm"
+    )
+    return 0

@@ -1,0 +1,181 @@
+"""glTF 2.0, edited in place. Mesh libraries rebuild a scene and lose its tangents, skins and morphs."""
+
+import base64
+import json
+import struct
+import urllib.parse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
+_IMAGE_TYPES = {b"\x89P": "png", b"\xff\xd8": "jpeg", b"RI": "webp", b"\xabK": "ktx2"}
+_MAX_ROWS = 150_000_000
+
+
+def _resource(uri: str, folder: Path) -> bytes:
+    if uri.startswith("data:"):
+        return base64.b64decode(uri.partition(",")[2])
+    path = folder / urllib.parse.unquote(uri)
+    if not path.is_file():
+        raise ValueError(f"it refers to {uri}, which is not a file beside it")
+    return path.read_bytes()
+
+
+def _chunks(content: bytes) -> tuple[bytes, bytes]:
+    """The JSON and the binary chunk."""
+    if not content.startswith(b"glTF"):
+        return content, b""
+    if len(content) < 20 or struct.unpack_from("<I", content, 8)[0] > len(content):
+        raise ValueError("it is truncated")
+    end = 20 + struct.unpack_from("<I", content, 12)[0]
+    return content[20:end], content[end + 8 :]
+
+
+def _local_matrix(node: dict[str, Any]) -> NDArray[np.float64]:
+    if "matrix" in node:
+        return np.array(node["matrix"], float).reshape(4, 4).T
+    *axis, w = node.get("rotation", [0, 0, 0, 1])
+    spin = np.cross(np.eye(3), axis)
+    matrix = np.eye(4)
+    matrix[:3, :3] = (np.eye(3) + 2 * w * spin + 2 * spin @ spin) * node.get("scale", [1, 1, 1])
+    matrix[:3, 3] = node.get("translation", [0, 0, 0])
+    return matrix
+
+
+class Gltf:
+    """A document with all its buffers and images in one block, as GLB stores them."""
+
+    def __init__(self, tree: dict[str, Any]) -> None:
+        self.tree = tree
+        self._block = bytearray()
+
+    @staticmethod
+    def read(path: Path) -> "Gltf":
+        text, binary = _chunks(path.read_bytes())
+        document = Gltf(json.loads(text))
+        tree = document.tree
+        if not tree["asset"]["version"].startswith("2."):
+            raise ValueError(f"it is glTF {tree['asset']['version']}, and only 2.0 is read")
+        for extension in set(_COMPRESSIONS) & set(tree.get("extensionsUsed", [])):
+            raise ValueError(f"it uses {extension}: export it without mesh compression")
+        starts = []
+        for buffer in tree.get("buffers", []):
+            content = _resource(buffer["uri"], path.parent) if "uri" in buffer else binary
+            if len(content) < buffer["byteLength"]:
+                raise ValueError("one of its buffers is truncated")
+            starts.append(document._append(content))
+        for view in tree.get("bufferViews", []):
+            view.update(byteOffset=starts[view["buffer"]] + view.get("byteOffset", 0), buffer=0)
+        for image in tree.get("images", []):
+            if "uri" in image:
+                content = _resource(image.pop("uri"), path.parent)
+                image["bufferView"] = document._add_view(content)
+                image.setdefault("mimeType", f"image/{_IMAGE_TYPES.get(content[:2], 'png')}")
+        return document
+
+    def _append(self, content: bytes) -> int:
+        start = len(self._block)
+        self._block += content + bytes(-len(content) % 4)
+        return start
+
+    def _add_view(self, content: bytes, **fields: int) -> int:
+        views = self.tree.setdefault("bufferViews", [])
+        views.append(
+            {"buffer": 0, "byteOffset": self._append(content), "byteLength": len(content), **fields}
+        )
+        return len(views) - 1
+
+    def _view(self, place: dict[str, Any], component: int, rows: int, width: int) -> NDArray[Any]:
+        view, dtype = (
+            self.tree["bufferViews"][place["bufferView"]],
+            np.dtype(_COMPONENTS[component]),
+        )
+        strides = view.get("byteStride", width * dtype.itemsize), dtype.itemsize
+        start = view["byteOffset"] + place.get("byteOffset", 0)
+        return np.ndarray((rows, width), dtype, self._block, start, strides).copy()
+
+    def array(self, index: int) -> NDArray[Any]:
+        """An accessor's values, shaped (rows, width)."""
+        accessor = self.tree["accessors"][index]
+        component, rows = accessor["componentType"], accessor["count"]
+        width = _WIDTHS[accessor["type"]]
+        if rows > _MAX_ROWS:
+            raise ValueError(f"an accessor has {rows} rows, but the limit is {_MAX_ROWS}")
+        if "bufferView" in accessor:
+            values = self._view(accessor, component, rows, width)
+        else:
+            values = np.zeros((rows, width), _COMPONENTS[component])
+        if sparse := accessor.get("sparse"):
+            indices, count = sparse["indices"], sparse["count"]
+            changed = self._view(indices, indices["componentType"], count, 1)[:, 0]
+            values[changed] = self._view(sparse["values"], component, count, width)
+        if accessor.get("normalized"):
+            return np.asarray(np.maximum(values / np.iinfo(values.dtype).max, -1))
+        return values
+
+    def add_array(self, values: NDArray[Any]) -> int:
+        """A new accessor of (rows, width) floats, of unorm bytes, or of flat uint32 indices."""
+        values = values.astype("<f4") if values.dtype.kind == "f" else values
+        is_indices = values.ndim == 1
+        accessor = {
+            "bufferView": self._add_view(values.tobytes(), target=34963 if is_indices else 34962),
+            "componentType": next(k for k, name in _COMPONENTS.items() if values.dtype == name),
+            "count": len(values),
+            "type": "SCALAR" if is_indices else f"VEC{values.shape[1]}",
+        }
+        if values.dtype == np.uint8:
+            accessor["normalized"] = True
+        elif not is_indices:
+            accessor.update(min=values.min(axis=0).tolist(), max=values.max(axis=0).tolist())
+        self.tree.setdefault("accessors", []).append(accessor)
+        return len(self.tree["accessors"]) - 1
+
+    def meshes(self) -> Iterator[tuple[dict[str, Any], NDArray[np.float64]]]:
+        """Each mesh, with the matrix that places its first instance in the scene."""
+        nodes = self.tree.get("nodes", [])
+        parents = {child: i for i, node in enumerate(nodes) for child in node.get("children", [])}
+
+        def world(index: int) -> NDArray[np.float64]:
+            local = _local_matrix(nodes[index])
+            return world(parents[index]) @ local if index in parents else local
+
+        users = {node.get("mesh"): i for i, node in reversed(list(enumerate(nodes)))}
+        for index, mesh in enumerate(self.tree.get("meshes", [])):
+            matrix = world(users[index]) if index in users else np.eye(4)
+            if index in users and "skin" in nodes[users[index]]:
+                # A skinned mesh is placed by its joints, not by its node.
+                skin = self.tree["skins"][nodes[users[index]]["skin"]]
+                matrix = world(skin["joints"][0])
+                if "inverseBindMatrices" in skin:
+                    matrix = matrix @ self.array(skin["inverseBindMatrices"])[0].reshape(4, 4).T
+            yield mesh, matrix
+
+    def triangles(self, primitive: dict[str, Any]) -> NDArray[np.int64] | None:
+        """(triangles, 3), or None for points and lines."""
+        mode, position = primitive.get("mode", 4), primitive["attributes"].get("POSITION")
+        if mode < 4 or position is None:
+            return None
+        if "indices" in primitive:
+            order = self.array(primitive["indices"])[:, 0].astype(np.int64)
+        else:
+            order = np.arange(len(self.array(position)))
+        if mode == 4:
+            return order.reshape(-1, 3)
+        i = np.arange(len(order) - 2)
+        strip, fan = (i, i + 1 + i % 2, i + 2 - i % 2), (i + 1, i + 2, 0 * i)
+        return np.asarray(order[np.transpose(strip if mode == 5 else fan)])
+
+    def encode_glb(self) -> bytes:
+        text = json.dumps(self.tree | {"buffers": [{"byteLength": len(self._block)}]}).encode()
+        text += b" " * (-len(text) % 4)
+        size = 28 + len(text) + len(self._block)
+        if size >= 1 << 32:
+            raise ValueError("the mesh is over 4 GB, which GLB cannot hold: write PLY")
+        header = struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON")
+        return header + text + struct.pack("<I4s", len(self._block), b"BIN") + self._block
