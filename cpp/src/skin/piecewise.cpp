@@ -1,38 +1,12 @@
 #include "shadefit/skin/piecewise.h"
 
 #include <algorithm>
-#include <array>
 
-#include "shadefit/math/scalar.h"
+#include "shadefit/math/interpolation.h"
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::skin {
 namespace {
-
-using Terms = std::array<double, Piecewise::kTerms>;
-
-/// The polynomial in (x - low) through the function's values at Chebyshev points.
-Terms interpolate(const std::function<double(double)>& function, double low, double width) {
-  constexpr std::size_t kCount = Piecewise::kTerms;
-  Terms nodes;
-  Terms terms;
-  for (std::size_t i = 0; i < kCount; ++i) {
-    nodes[i] = 0.5 * width * (1.0 - cos(kPi * (static_cast<double>(i) + 0.5) / kCount));
-    terms[i] = function(low + nodes[i]);
-  }
-  // Divided differences, then Newton's form multiplied out (Bjorck and Pereyra 1970).
-  for (std::size_t order = 1; order < kCount; ++order) {
-    for (std::size_t i = kCount - 1; i >= order; --i) {
-      terms[i] = (terms[i] - terms[i - 1]) / (nodes[i] - nodes[i - order]);
-    }
-  }
-  for (std::size_t k = kCount - 1; k-- > 0;) {
-    for (std::size_t i = k; i + 1 < kCount; ++i) {
-      terms[i] -= nodes[k] * terms[i + 1];
-    }
-  }
-  return terms;
-}
 
 struct Approximation {
   const std::function<double(double)>& function;
@@ -43,7 +17,7 @@ struct Approximation {
   void cover(double low, double high) {
     parallel::checkpoint();
     const double width = high - low;
-    const Terms terms = interpolate(function, low, width);
+    const auto terms = chebyshev_interpolant<Piecewise::kTerms>(function, low, width);
     const double own_mass = width * abs(polynomial(0.5 * width, terms));
     // A Chebyshev interpolant is worst at the ends and in the middle.
     const auto is_close = [&](double share) {

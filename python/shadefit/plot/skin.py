@@ -1,6 +1,5 @@
 """Skin profiles and curvature, and a generated face to show them on."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -56,14 +55,3 @@ def face_relief(side: int = 200) -> tuple[NDArray[np.float64], NDArray[np.int64]
     index = np.arange(side * side).reshape(side, side)
     quads = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=-1)
     return np.stack([x, y, z], axis=-1).reshape(-1, 3), quads.reshape(-1, 4)
-
-
-def plot_images(images: Mapping[str, NDArray[Any]], columns: int = 3) -> Figure:
-    """Linear RGB or grey images in [0, 1], shown with a display's gamma."""
-    figure, all_axes = panels(columns, -(-len(images) // columns), size=(3.0, 3.1))
-    for axes in all_axes:
-        axes.set_axis_off()
-    for axes, (title, image) in zip(all_axes, images.items(), strict=False):
-        axes.imshow(np.clip(image, 0, 1) ** (1 / 2.2), cmap="gray", vmin=0, vmax=1)
-        axes.set_title(title, fontsize=10)
-    return figure

@@ -1,0 +1,41 @@
+#include "contest.h"
+#include "shadefit/optics/fits.h"
+#include "shadefit/optics/reference.h"
+
+SHADEFIT_TOPIC(optics) {
+  using namespace shadefit::optics;
+  using shadefit::Columns;
+  using shadefit::bindings::long_call;
+  const auto def_pointwise = [&](const char* name, double (*function)(double)) {
+    const shadefit::Target target = shadefit::pointwise([=](auto x) { return function(x[0]); });
+    m.def(name, target, "columns"_a, long_call());
+  };
+  m.def("shader_formulas", shader_formulas);
+  def_pointwise("mean_fresnel", mean_fresnel);
+  def_pointwise("beckmann_g1", beckmann_g1);
+  m.def("dfg", dfg, "columns"_a, long_call());
+  m.def("mean_ggx_albedo", mean_ggx_albedo, "columns"_a, long_call());
+  m.def("burley_albedo", burley_albedo, "columns"_a, long_call());
+  m.def(
+      "thin_film_colour",
+      [](const Columns& observer, const Columns& points) {
+        return thin_film_colour(observer)(points);
+      },
+      "observer"_a, "columns"_a, long_call());
+  m.def(
+      "spectral_fresnel",
+      [](const Columns& spectrum, const Columns& points) {
+        return spectral_fresnel(spectrum)(points);
+      },
+      "spectrum"_a, "columns"_a, long_call());
+  m.def("dfg_lut", dfg_lut, "size"_a, "conventional"_a, long_call());
+  m.def("mean_ggx_albedo_lut", mean_ggx_albedo_lut, "size"_a, long_call());
+  m.def("thin_film_lut", thin_film_lut, "observer"_a, "indices"_a, "max_thickness_nm"_a, "rows"_a,
+        "columns"_a, long_call());
+  m.def("fit_fresnel", fit_fresnel, "spectrum"_a, long_call());
+  m.def("fit_mean_fresnel", fit_mean_fresnel, long_call());
+  m.def("fit_beckmann_g1", fit_beckmann_g1, long_call());
+  m.def("fit_dfg_small", fit_dfg_small, long_call());
+  m.def("fit_dfg_large", fit_dfg_large, long_call());
+  m.def("fit_burley_albedo", fit_burley_albedo, long_call());
+}

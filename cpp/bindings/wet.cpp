@@ -1,0 +1,33 @@
+#include "contest.h"
+#include "shadefit/wet/fits.h"
+#include "shadefit/wet/reference.h"
+
+SHADEFIT_TOPIC(wet) {
+  using namespace shadefit::wet;
+  using shadefit::bindings::long_call;
+  py::enum_<Model>(m, "Model").value("film", Model::film).value("porous", Model::porous);
+  py::class_<Liquid>(m, "Liquid")
+      .def(py::init<double, double, double>(), "n_liquid"_a, "n_solid"_a, "k"_a);
+  py::class_<Wetting>(m, "Wetting")
+      .def(py::init<Liquid>(), "liquid"_a)
+      .def_readonly("fits", &Wetting::fits)
+      .def_readonly("formulas", &Wetting::formulas);
+  m.def("shader_formulas", shader_formulas);
+  m.def("reference_formulas", reference_formulas);
+  m.def("film_constants", film_constants, "columns"_a, long_call());
+  m.def("film_shares", film_shares, "columns"_a, long_call());
+  m.def("chandrasekhar_h", shadefit::pointwise([](auto x) { return chandrasekhar_h(x[0], x[1]); }),
+        "columns"_a, long_call());
+  m.def("fit_albedo", fit_albedo, "model"_a, "ops"_a, "liquid"_a, long_call());
+  m.def("fit_measurements", fit_measurements, "model"_a, "dry"_a, "wet"_a, "absorption"_a,
+        "liquid"_a, long_call());
+  m.def(
+      "distance_to_dry",
+      [](const py::array_t<bool, py::array::c_style | py::array::forcecast>& is_wet) {
+        py::array_t<double> distances({is_wet.shape(0), is_wet.shape(1)});
+        const auto count = static_cast<std::size_t>(distances.size());
+        distance_to_dry({is_wet.data(), count}, is_wet.shape(1), {distances.mutable_data(), count});
+        return distances;
+      },
+      "is_wet"_a);
+}

@@ -1,0 +1,171 @@
+#include "shadefit/wet/reference.h"
+
+#include "shadefit/expr/domain_table.h"
+#include "shadefit/expr/integral.h"
+#include "shadefit/math/interpolation.h"
+#include "shadefit/math/quadrature.h"
+#include "shadefit/optics/reference.h"
+#include "shadefit/wet/film.h"
+#include "shadefit/wet/material.h"
+
+namespace shadefit::wet {
+namespace {
+
+constexpr Range kLiquidIndices = closed(1, 2);
+
+/// Over a cosine, with its nodes gathered at 0, where the integrands are not smooth.
+const QuadratureRule& cosine_rule() {
+  static const QuadratureRule rule = [] {
+    QuadratureRule made = gauss_legendre(48, 0.0, 1.0);
+    for (std::size_t i = 0; i < made.nodes.size(); ++i) {
+      made.weights[i] *= 2.0 * made.nodes[i];
+      made.nodes[i] *= made.nodes[i];
+    }
+    return made;
+  }();
+  return rule;
+}
+
+/// H at the rule's nodes, by damped iteration.
+class HalfSpace {
+ public:
+  explicit HalfSpace(double omega) : omega_(omega), h_(cosine_rule().nodes.size(), 1.0) {
+    for (int round = 0; round < 40; ++round) {
+      Column next = h_;
+      for (std::size_t i = 0; i < h_.size(); ++i) {
+        next[i] = 0.5 * (h_[i] + h(cosine_rule().nodes[i]));
+      }
+      h_ = next;
+    }
+  }
+
+  [[nodiscard]] double h(double cosine) const {
+    return 1.0 / (sqrt(1.0 - omega_) +
+                  0.5 * omega_ * first_moment([&](double u) { return 1.0 / (cosine + u); }));
+  }
+
+  [[nodiscard]] double spherical_albedo() const {
+    return 1.0 - 2.0 * sqrt(1.0 - omega_) * first_moment([](double) { return 1.0; });
+  }
+
+ private:
+  template <class Weight>
+  [[nodiscard]] double first_moment(const Weight& weight) const {
+    const auto& [nodes, weights] = cosine_rule();
+    double sum = 0.0;
+    for (std::size_t i = 0; i < h_.size(); ++i) {
+      sum += weights[i] * nodes[i] * h_[i] * weight(nodes[i]);
+    }
+    return sum;
+  }
+
+  double omega_;
+  Column h_;
+};
+
+/// With s = sqrt(1 - omega), albedo = (1 - s) P(s) and s = (1 - albedo) Q(albedo).
+struct AlbedoCurve {
+  static constexpr std::size_t kTerms = 13;
+  std::array<double, kTerms> p = chebyshev_interpolant<kTerms>(
+      [](double s) { return HalfSpace(1.0 - s * s).spherical_albedo() / (1.0 - s); }, 0.0, 1.0);
+  std::array<double, kTerms> q = chebyshev_interpolant<kTerms>(
+      [this](double albedo) {
+        double low = 0.0;
+        double high = 1.0;
+        while (high - low > 1e-15) {
+          const double s = 0.5 * (low + high);
+          ((1.0 - s) * polynomial(s, p) > albedo ? low : high) = s;
+        }
+        return low / (1.0 - albedo);
+      },
+      0.0, 1.0);
+
+  /// So that black and white stay exact.
+  AlbedoCurve() { p[0] = q[0] = 1.0; }
+};
+
+}  // namespace
+
+Columns film_constants(const Columns& points) {
+  return pointwise(2, [](std::span<const double> in, std::span<double> out) {
+    const double liquid = checked("n_liquid", in[0], kLiquidIndices);
+    const double solid = checked("n_solid", in[1], closed(1, 4));
+    out[0] = optics::mean_fresnel(1.0 / liquid);
+    out[1] = (1.0 - optics::mean_fresnel(solid / liquid)) / (1.0 - optics::mean_fresnel(solid));
+  })(points);
+}
+
+Columns film_shares(const Columns& points) {
+  check_all("n_liquid", points.at(0), kLiquidIndices);
+  check_all("tau", points.at(1), at_least(0));
+  // Light that can leave is integrated over its cosine in the air, and the rest over its own.
+  static const Target shares = expr::integral(
+      {cosine_rule().nodes, cosine_rule().weights}, 2, [](const Exprs& node, const Exprs& p) {
+        const Expr& n = p[0];
+        const Expr weight = 2.0 * node[0] * node[1];
+        const Expr reflected = optics::fresnel_dielectric(node[0], n);
+        const Expr survives = exp(-p[1] / refracted_cosine(node[0], n));
+        const Expr critical = refracted_cosine(Expr(0.0), n);
+        return Exprs{weight * (reflected * square(survives / n) +
+                               (1.0 - 1.0 / (n * n)) * exp(-2.0 * p[1] / (critical * node[0]))),
+                     weight * (1.0 - reflected) * survives / (n * n)};
+      });
+  return shares(points);
+}
+
+double chandrasekhar_h(double cosine, double omega) {
+  return HalfSpace(checked("omega", omega, closed(0, 1)))
+      .h(checked("cosine", cosine, closed(0, 1)));
+}
+
+Expr porous_albedo(const Expr& dry, const Expr& k) {
+  static const AlbedoCurve curve;
+  const Expr s = (1.0 - dry) * polynomial(dry, curve.q);
+  const Expr wet_s = s / sqrt(s * s + k * max(1.0 - s * s, 0.0));
+  return saturate((1.0 - wet_s) * polynomial(wet_s, curve.p));
+}
+
+expr::Domains domains() {
+  using expr::Domain;
+  return expr::domain_table({
+      {"dry, wet, albedo, submerged, escaping, wetness, flood, roughness, f0, metalness, porosity, "
+       "occlusion, height, mask, crack_level, puddle_level, cosine",
+       closed(0, 1)},
+      {"n_dot_l, n_dot_v", Domain(closed(0, 1)).typically(0.01, 1)},
+      {"l_dot_v", closed(-1, 1)},
+      {"normal, water_normal", Domain().typically(-1, 1)},
+      {"trapped", Domain(right_open(0, 1)).typically(0, 0.9).per_material()},
+      {"contact", Domain(closed(0.1, 1.9)).per_material()},
+      {"k", Domain(closed(1e-4, 1e4)).typically(0.05, 1).per_material()},
+      {"n_liquid", Domain(kLiquidIndices).typically(1.1, 2).per_material()},
+      {"tau, base_brdf", Domain(at_least(0)).typically(0, 2)},
+      {"alpha", Domain(closed(1e-6, 1)).typically(0.05, 1)},
+      {"time, half_time", Domain(at_least(0)).typically(0, 60)},
+      {"softness", Domain(above(0)).typically(0.5, 10)},
+  });
+}
+
+std::vector<expr::Formula> reference_formulas() {
+  const auto directional = [](const Expr& cosine, const Expr& submerged, const Expr& n_liquid,
+                              const Expr& tau, const Expr& trapped, const Expr& escaping) {
+    return optics::fresnel_dielectric(cosine, n_liquid) + film_transmission(cosine, n_liquid, tau) *
+                                                              submerged * escaping /
+                                                              (1.0 - submerged * trapped);
+  };
+  return expr::formulas_of(
+      domains(), expr::define("porous_albedo", {}, "dry, k", porous_albedo),
+      expr::define("porous_dry_albedo", {}, "wet, k",
+                   [](const Expr& wet, const Expr& k) { return porous_albedo(wet, 1.0 / k); }),
+      expr::define("film_directional_albedo", {},
+                   "cosine, submerged, n_liquid, tau, trapped, escaping", directional));
+}
+
+std::vector<expr::Formula> shader_formulas() {
+  return expr::formulas_of(domains(), submerged_albedo<Expr>, film_body_albedo<Expr>,
+                           film_dry_albedo<Expr>, porous_two_flux<Expr>, film_transmission<Expr>,
+                           film_diffuse<Expr>, layered_brdf<Expr>, porosity_from_roughness<Expr>,
+                           flood_level<Expr>, drying_wetness<Expr>, wet_surface_lagarde<Expr>,
+                           wet_surface_lagarde_flood<Expr>, wet_surface_naughty_dog<Expr>);
+}
+
+}  // namespace shadefit::wet

@@ -1,0 +1,32 @@
+"""Named curves and images, side by side."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike, NDArray
+
+from .figures import panels
+
+
+def plot_curves(x: ArrayLike, label: str, groups: Mapping[str, Mapping[str, ArrayLike]]) -> Figure:
+    """A panel for each group of curves over x."""
+    figure, all_axes = panels(len(groups), xlabel=label)
+    for axes, (title, curves) in zip(all_axes, groups.items(), strict=True):
+        for name, values in curves.items():
+            axes.plot(x, values, label=name)
+        axes.set_title(title, fontsize=10)
+        axes.legend(fontsize=8)
+    return figure
+
+
+def plot_images(images: Mapping[str, NDArray[Any]], columns: int = 3) -> Figure:
+    """Linear RGB or grey images in [0, 1], shown with a display's gamma."""
+    figure, all_axes = panels(columns, -(-len(images) // columns), size=(3.0, 3.1))
+    for axes in all_axes:
+        axes.set_axis_off()
+    for axes, (title, image) in zip(all_axes, images.items(), strict=False):
+        axes.imshow(np.clip(image, 0, 1) ** (1 / 2.2), cmap="gray", vmin=0, vmax=1, aspect="auto")
+        axes.set_title(title, fontsize=10)
+    return figure

@@ -1,0 +1,47 @@
+"""Wet albedo and whole texture sets against NumPy."""
+
+import numpy as np
+
+from shadefit import wet
+from support.numpy_twin import numpy_twin
+from support.timing import compare
+
+
+def rows():
+    rng = np.random.default_rng(0)
+    albedo, normal = rng.random((2, 2048, 2048, 3), np.float32)
+    roughness, wetness, porosity = rng.random((3, 2048, 2048), np.float32)
+    p, c = wet.film_constants()
+
+    def numpy_film():
+        under = albedo * (1 - (c - 1) * (1 - albedo))
+        return (1 - p) * under / (1 - p * under)
+
+    yield compare(
+        "film albedo, 2048² RGB", lambda: wet.film_albedo(albedo), "NumPy", numpy_film, 10
+    )
+    porous = numpy_twin(wet._formulas["porous_albedo"])
+    yield compare(
+        "porous albedo, 2048² RGB",
+        lambda: wet.porous_albedo(albedo),
+        "NumPy",
+        lambda: porous(albedo, 0.235),
+        10,
+    )
+    surface = numpy_twin(wet._water_surface())
+    lanes = (
+        *np.moveaxis(albedo, -1, 0),
+        roughness,
+        0.04,
+        0.0,
+        porosity,
+        1.0,
+        *np.moveaxis(normal, -1, 0),
+    )
+    yield compare(
+        "wet material, 2048² texture set",
+        lambda: wet.wet_surface(albedo, roughness, wetness, porosity=porosity, normal=normal),
+        "NumPy",
+        lambda: surface(*lanes, wetness, 0.0, 0.0, 0.0, 1.0),
+        10,
+    )
