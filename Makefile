@@ -17,6 +17,7 @@ test: build
 	$(MAKE) -j2 --output-sync=target tidy check-python check-cpp check-notebooks lint
 
 bench: build
+	scripts/setup.sh libllvm19  # Mitsuba miscompiles with older ones
 	$(BIN)/pip install --quiet --group bench
 	$(BIN)/python tests/benchmarks/run.py $(ONLY)
 

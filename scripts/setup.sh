@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Installs what is missing on Debian or Ubuntu, and makes .venv run shadefit from this checkout.
+# Any arguments are further packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(
   ccache clang clang-format clang-tidy cmake g++ ninja-build python3-dev python3-venv
   libboost-dev libceres-dev libeigen3-dev libfmt-dev libgtest-dev libxsimd-dev
-  glslang-tools libvulkan1 mesa-vulkan-drivers spirv-tools
+  glslang-tools libvulkan1 mesa-vulkan-drivers "$@"
 )
 missing=()
 for package in "${packages[@]}"; do

@@ -78,7 +78,8 @@ struct Input {
   /// Without the axis of a vector's lanes.
   py::ssize_t dimensions = 0;
 
-  Input(const Argument& argument, const py::object& value) : array(py::array::ensure(value)) {
+  Input(const Argument& argument, const py::object& value, py::array converted)
+      : array(std::move(converted)) {
     const char kind = array ? array.dtype().kind() : 'O';
     if (std::string_view("fiub").find(kind) == std::string_view::npos) {
       throw py::type_error(
@@ -131,14 +132,19 @@ std::vector<std::size_t> broadcast_shape(const Formula& formula, const std::vect
   return shape;
 }
 
-py::object call_on_arrays(const Formula& formula, const std::vector<py::object>& values,
-                          const Textures& textures) {
+py::object call_on_arrays(py::handle self, const Formula& formula,
+                          const std::vector<py::object>& values, const Textures& textures) {
   std::vector<Input> inputs;
   inputs.reserve(values.size());
   bool any_float32 = false;
   bool any_float64 = false;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    any_float32 |= inputs.emplace_back(formula.arguments()[i], values[i]).is_float32;
+    py::array array = py::array::ensure(values[i]);
+    if (array && array.dtype().kind() == 'O') {
+      return py::module_::import("shadefit._trace").attr("call_traced")(self, values);
+    }
+    any_float32 |=
+        inputs.emplace_back(formula.arguments()[i], values[i], std::move(array)).is_float32;
     any_float64 |= inputs.back().needs_float64;
   }
   const bool narrow = any_float32 && !any_float64;
@@ -213,7 +219,8 @@ void Textures::add(const Argument& argument, py::handle image) {
   arrays.push_back(texels);
 }
 
-py::object call_formula(const Formula& formula, py::handle positional, py::handle keywords) {
+py::object call_formula(py::handle self, py::handle positional, py::handle keywords) {
+  const auto& formula = self.cast<const Formula&>();
   const std::vector<py::handle> given = match(*formula.function(), positional, keywords);
   std::vector<py::object> values;
   values.reserve(formula.arguments().size());
@@ -234,7 +241,7 @@ py::object call_formula(const Formula& formula, py::handle positional, py::handl
                    [](const py::object& value) { return static_cast<double>(py::float_(value)); });
     return float64(formula(point, textures.views)[0]);
   }
-  return call_on_arrays(formula, values, textures);
+  return call_on_arrays(self, formula, values, textures);
 }
 
 }  // namespace shadefit::bindings

@@ -6,8 +6,8 @@
 
 namespace shadefit::bindings {
 
-/// `keywords` may be null.
-py::object call_formula(const expr::Formula& formula, py::handle positional, py::handle keywords);
+/// `self` is the Formula, and `keywords` may be null.
+py::object call_formula(py::handle self, py::handle positional, py::handle keywords);
 
 /// Views of a formula's textures, and the arrays that keep them alive.
 struct Textures {

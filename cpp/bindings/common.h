@@ -57,6 +57,7 @@ using long_call = py::call_guard<LongCall>;
 using Binder = void (*)(py::module_&);
 
 /// The shared machinery, in the order that module.cpp binds it.
+void bind_tape(py::module_& m);
 void bind_formula(py::module_& m);
 void bind_header(py::module_& m);
 void bind_fit(py::module_& m);

@@ -38,11 +38,14 @@ Tape loaded_tape(int inputs, const std::vector<SavedStep>& steps, std::vector<in
 
 }  // namespace
 
-void bind_fit(py::module_& m) {
+void bind_tape(py::module_& m) {
   py::class_<Tape>(m, "Tape")
       .def(py::init(&loaded_tape), "inputs"_a, "steps"_a, "outputs"_a)
       .def_property_readonly("steps", saved_steps)
       .def_readonly("outputs", &Tape::outputs);
+}
+
+void bind_fit(py::module_& m) {
   py::class_<fit::Variable>(m, "Variable")
       .def(py::init<std::string, Range>(), "name"_a, "range"_a)
       .def_readonly("name", &fit::Variable::name)
@@ -73,6 +76,12 @@ void bind_fit(py::module_& m) {
       .def_readonly("max_error", &Fit::max_error)
       .def_readonly("rms_error", &Fit::rms_error)
       .def_readonly("preview", &Fit::preview)
+      .def(
+          "rounded_error",
+          [](const Fit& fit, bool half) {
+            return fit.rounded_error(half ? expr::Precision::half : expr::Precision::float32);
+          },
+          py::kw_only(), "half"_a)
       .def("error_text", &Fit::error_text)
       .def("form", &Fit::form)
       .def("formula", &Fit::formula);

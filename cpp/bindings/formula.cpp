@@ -11,9 +11,7 @@ using expr::Formula;
 /// The type's own call slot. Going through a `__call__` method would double a scalar call's time.
 PyObject* call_slot(PyObject* self, PyObject* positional, PyObject* keywords) {
   try {
-    return call_formula(py::handle(self).cast<const Formula&>(), positional, keywords)
-        .release()
-        .ptr();
+    return call_formula(self, positional, keywords).release().ptr();
   } catch (...) {
     py::detail::translate_exception(std::current_exception());
     return nullptr;
@@ -83,6 +81,7 @@ void bind_formula(py::module_& m) {
                                }
                                return fields;
                              })
+      .def_property_readonly("tape", &Formula::tape)
       .def_property_readonly("cost", &Formula::cost)
       .def("describe", [](const Formula& f) { return expr::describe(f); })
       .def(
@@ -103,16 +102,17 @@ void bind_formula(py::module_& m) {
            "Valid arguments, as one array per lane. Many lie on the domain's edges.")
       .def(
           "reference",
-          [](const Formula& f, const Columns& lanes, const std::vector<py::object>& images) {
+          [](const Formula& f, const Columns& lanes, const std::vector<py::object>& images,
+             double texel_step) {
             Textures textures;
             for (std::size_t i = 0; i < images.size(); ++i) {
               textures.add(f.textures().at(i), images[i]);
             }
             Columns exact = f(lanes, textures.views);
             return std::pair(std::move(exact),
-                             expr::gpu_uncertainty(f.tape(), lanes, textures.views));
+                             expr::gpu_uncertainty(f.tape(), lanes, textures.views, texel_step));
           },
-          "lanes"_a, "textures"_a,
+          "lanes"_a, "textures"_a, "texel_step"_a = 0.0,
           "Per output lane: the double result, and how far a GPU may be from it.")
       .def("__repr__",
            [](const Formula& f) { return "<shadefit formula " + f.function()->name + ">"; })

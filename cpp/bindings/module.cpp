@@ -50,6 +50,7 @@ PYBIND11_MODULE(_core, m) {
   m.def(
       "instruction_set", [] { return simd::name_of(simd::active_isa()); },
       "The SIMD instruction set in use: baseline, avx2 or avx512.");
+  bindings::bind_tape(m);
   bindings::bind_formula(m);
   bindings::bind_header(m);
   bindings::bind_fit(m);

@@ -349,36 +349,37 @@ float3 sf_fuzz_deferred_terms(float n_dot_u, float n_dot_v, float3 albedo, float
 }
 
 // Q: share of uniform light that reaches the base unscattered.
-// Ours: an exponential whose rate falls with density, exact at density 0.
-// Error: max 0.00057, RMS 0.00039.
+// Ours: found by search, exact at density 0.
+// Error: max 8.7e-05, RMS 6.1e-05.
 // Domain: density in [0, 1].
-// Cost: about 5 ops, 2 transcendental. Half precision: safe (off by up to 0.0005).
+// Cost: about 5 ops, 1 transcendental. Half precision: safe (off by up to 0.003).
 float sf_fuzz_q_fit(float density) {
-    return exp2(density * (-1.8814138 - 0.47173825 / (density + 0.51772225)));
+    return saturate(1.0 + density * (-2.5764742 - 0.6868409 * density + 2.4089308 * sqrt(density +
+        0.06219223)));
 }
 
 // Cosine-weighted mean of P_s for SGGX fibres.
-// Ours: a rational fit, exact at alpha = 1.
-// Error: max 0.0014, RMS 0.00081.
+// Ours: found by search.
+// Error: max 0.00021, RMS 0.00011.
 // Domain: alpha in [0.15, 1]; t_dot_n in [0, 1].
-// Cost: about 14 ops, 1 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 11 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
 float sf_fuzz_mean_p_s(float alpha, float t_dot_n) {
-    float b = 1.0 - alpha;
-    float upright = t_dot_n * t_dot_n;
-    return 0.5 + b * (-0.19651915 + 0.11811346 * b + upright * (0.5956769 - 0.26732543 * b +
-        0.009981819 * b * upright)) / (1.0 + b * (-0.84095526 + 0.31193244 * b + upright *
-        (-0.23572144 + 0.26972988 * b)));
+    float offset = -0.15714881 + alpha * (-0.20643164 + 0.07682724 * alpha);
+    float upright = t_dot_n * t_dot_n + offset;
+    float bias = upright - upright * alpha;
+    float gain = -0.4656014 + bias * (-7.3035593 - 18.626036 * offset);
+    return 0.36641732 + gain * (offset + bias * (-0.03174867 - 0.15923104 * alpha + 0.06282368 *
+        t_dot_n - 0.026425237 * bias));
 }
 
 // r(k), which keeps the Schlick fibre from gaining energy.
-// Ours: a polynomial in sqrt(1 + k), exact at k = 0; the talk's r was not recovered.
-// Error: max 0.0042, RMS 0.0029, relative.
+// Ours: found by search, exact at k = 0; the talk's r was not recovered.
+// Error: max 0.00021, RMS 0.00013, relative.
 // Domain: k in [-0.99, 0].
-// Cost: about 7 ops, 1 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 6 ops, 2 transcendental. Half precision: safe (off by up to 0.004).
 float sf_fuzz_schlick_fibre_r(float k) {
-    float root = sqrt(1.0 + k);
-    return root * (0.36930463 + root * (-0.22427492 + root * (1.56696 + root * (-2.1865375 + root *
-        1.4745479))));
+    float slope = 0.16482653 * k + 0.45010817;
+    return 1.0 / (rsqrt(slope * k + 0.28529477) + slope * (0.2125413 * k - 1.9377645));
 }
 
 // G / (2 pi): the layer's response, averaged over the light's hemisphere. p_e is
@@ -400,7 +401,7 @@ float sf_fuzz_g_fit(float n_dot_v, float density, float p_e) {
 // Reconstructed: Patry 2020, with our P_s and fits.
 // Domain: n, t, v of unit length; radiance, albedo in [0, inf); density in [0, 1]; alpha in [0.15,
 //   1].
-// Cost: about 125 ops, 13 transcendental. Half precision: not safe (overflow or NaN).
+// Cost: about 122 ops, 11 transcendental. Half precision: not safe (overflow or NaN).
 sf_fuzz_Shading sf_fuzz_ambient_light(float3 n, float3 t, float3 v, float3 radiance, float3 albedo,
     float density, float alpha) {
     float n_dot_v = dot(n, v);

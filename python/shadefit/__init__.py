@@ -8,6 +8,10 @@ import pkgutil
 from typing import Any
 
 from ._core import Formula, __version__, instruction_set, set_thread_count, thread_count
+from ._custom.families import polynomial, rational
+from ._custom.fitting import fit
+from ._custom.searching import search
+from ._custom.tabulating import tabulate
 from ._fit import Fit
 from ._lut import Lut
 
@@ -16,8 +20,13 @@ __all__ = [
     "Formula",
     "Lut",
     "__version__",
+    "fit",
     "instruction_set",
+    "polynomial",
+    "rational",
+    "search",
     "set_thread_count",
+    "tabulate",
     "thread_count",
 ]
 

@@ -22,6 +22,7 @@ class Fit:
 
     def __init__(self, core: _core.Fit) -> None:
         self._core = core
+        self._cheaper: list[Fit] = []
 
     @functools.cached_property
     def formula(self) -> _core.Formula:
@@ -71,6 +72,24 @@ class Fit:
         """How many of the ops are transcendental."""
         return self.formula.cost.transcendentals
 
+    @property
+    def front(self) -> list[Fit]:
+        """After a search: the best formula at each cost, ending with this one."""
+        return [*self._cheaper, self]
+
+    @property
+    def float32_error(self) -> float:
+        """The max error with every constant and step rounded to float32, on the plotted points.
+
+        It is never less than `max_error`.
+        """
+        return self._core.rounded_error(half=False)
+
+    @property
+    def half_error(self) -> float:
+        """The same in half precision; infinite if that overflows."""
+        return self._core.rounded_error(half=True)
+
     def renamed(self, name: str) -> Fit:
         """The same fit, emitted under another name."""
         return Fit(self._core.renamed(name))
@@ -100,15 +119,15 @@ class Fit:
         with reading(path) as file:
             return Fit(decode(file.read_bytes()))
 
-    def __getstate__(self) -> bytes:
+    def __getstate__(self) -> tuple[bytes, list[Fit]]:
         from .io.saved_fit import encode
 
-        return encode(self._core)
+        return encode(self._core), self._cheaper
 
-    def __setstate__(self, state: bytes) -> None:
+    def __setstate__(self, state: tuple[bytes, list[Fit]]) -> None:
         from .io.saved_fit import decode
 
-        self._core = decode(state)
+        self._core, self._cheaper = decode(state[0]), state[1]
 
     def __repr__(self) -> str:
         inputs = ", ".join(self.domain)

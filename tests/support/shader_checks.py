@@ -52,10 +52,12 @@ class Batch:
 
 def _batch(formulas, luts):
     batch = Batch(formulas, [], [], [], [], [], [], "repeat")
+    step = 0.0
     for argument in formulas[0].textures:
         if lut := luts.get(argument.name):
             # A lookup must not care about the wrap mode, so it gets the one that would show it.
             texels, dds, ktx2 = lut.texture, encode_for("a.dds", lut), encode_for("a.ktx2", lut)
+            step = max(step, (lut.texel == "unorm8") / 255)
         else:
             texels = np.random.default_rng(0).random((*[8] * argument.lanes, 4)).astype(np.float16)
             dds, ktx2 = encode_dds(Texture.from_arrays([texels])), None
@@ -65,7 +67,7 @@ def _batch(formulas, luts):
         batch.ktx2.append(ktx2)
     for formula in formulas:
         batch.inputs.append(formula.sample_domain(POINTS, seed=1))
-        exact, uncertainty = formula.reference(batch.inputs[-1], batch.textures)
+        exact, uncertainty = formula.reference(batch.inputs[-1], batch.textures, step)
         batch.exact.append(np.array(exact))
         batch.uncertainty.append(np.array(uncertainty))
     return batch

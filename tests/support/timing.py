@@ -37,9 +37,11 @@ class Row:
 
     def __str__(self):
         ratio = self.peer / self.ours
-        aim = f"{self.target:.3g}×{', missed' * (ratio < self.target)}" if self.target else ""
+        aim = (
+            f"{round(self.target, 2):g}×{', missed' * (ratio < self.target)}" if self.target else ""
+        )
         cells = (self.task, duration(self.ours), self.peer_name, duration(self.peer))
-        return f"| {' | '.join(cells)} | {float(f'{ratio:.3g}'):g}× | {aim} | {self.note} |"
+        return f"| {' | '.join(cells)} | {float(f'{ratio:.3g}'):,.12g}× | {aim} | {self.note} |"
 
 
 def compare(task, ours, peer_name, peer, target=None, note=""):

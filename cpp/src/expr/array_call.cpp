@@ -81,26 +81,28 @@ class ArrayCall {
         outputs_(outputs),
         textures_(textures),
         size_(std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies())),
-        uniform_(inputs.size()),
-        uniforms_(inputs.size()) {
+        uniform_(inputs.size()) {
     walks_.reserve(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const Argument& argument = formula.arguments_[formula.lane_owners_[i]];
       const Walk& walk = walks_.emplace_back(inputs[i], shape);
-      bounds_.push_back(bounds_of<Real>(argument.domain.range));
+      // The check of a unit vector's length also finds whatever is wrong with its lanes.
+      bounds_.push_back(argument.domain.unit_length
+                            ? std::nullopt
+                            : std::optional(bounds_of<Real>(argument.domain.range)));
       // A schedule of its own pays for itself after a few blocks.
       if (walk.is_uniform() && size_ > 8 * kBlock) {
         uniform_[i] = true;
-        uniforms_[i] = checked(argument.name, walk.value(0), argument.domain.range);
+        known_[static_cast<int>(i)] = checked(argument.name, walk.value(0), argument.domain.range);
       }
     }
   }
 
   void run() const {
-    const bool hoists = std::find(uniform_.begin(), uniform_.end(), true) != uniform_.end();
-    const auto schedule =
-        hoists ? std::make_shared<const Schedule>(formula_.guarded_, uniform_, Arithmetic::fast)
-               : formula_.all_varying_;
+    const auto schedule = known_.empty() ? formula_.all_varying_
+                                         : std::make_shared<const Schedule>(
+                                               formula_.guarded_.specialised(known_, false),
+                                               uniform_, Arithmetic::fast);
     // About 100 us a chunk, which is what it takes to be worth a thread. Large calls use larger
     // chunks, so that two threads seldom wait for the same fresh page.
     const std::size_t work = schedule->instructions.size() + 4 * (walks_.size() + outputs_.size());
@@ -108,7 +110,7 @@ class ArrayCall {
         std::max(1 + 16384 / work, std::min<std::size_t>(size_ / kBlock / 64, 2048));
     parallel::for_chunks(size_, blocks * kBlock, [&](std::size_t begin, std::size_t end) {
       Machine<Real> machine(*schedule, textures_);
-      machine.set_uniforms(uniforms_);
+      machine.set_uniforms(Column(walks_.size()));
       for (; begin < end; begin += kBlock) {
         run_block(machine, begin, std::min(kBlock, end - begin));
       }
@@ -122,14 +124,17 @@ class ArrayCall {
     bool valid = true;
     for (std::size_t i = 0; i < walks_.size(); ++i) {
       if (!uniform_[i]) {
-        valid &= admit_(read(walks_[i], begin, count, machine.input(i)), count, bounds_[i],
-                        machine.input(i));
+        valid &= admit_(read(walks_[i], begin, count, machine.input(i)), count,
+                        bounds_[i] ? &*bounds_[i] : nullptr, machine.input(i));
       }
     }
     machine.run(count);
-    constexpr Real kMax = std::numeric_limits<Real>::max();
-    for (std::size_t i = outputs_.size(); i < formula_.guarded_.outputs.size(); ++i) {
-      valid &= admit_(machine.output(i), count, {0, kMax, 0, kMax}, machine.output(i));
+    for (std::size_t i = 0; i < formula_.checks_.size(); ++i) {
+      const auto low = static_cast<Real>(formula_.checks_[i].low);
+      const auto high = static_cast<Real>(formula_.checks_[i].high);
+      const Bounds<Real> bounds{low, high, low, high};
+      Real* values = machine.output(outputs_.size() + i);
+      valid &= admit_(values, count, &bounds, values);
     }
     if (!valid) {
       explain(begin, count);
@@ -179,9 +184,9 @@ class ArrayCall {
   std::span<const TextureView> textures_;
   std::size_t size_;
   std::vector<Walk> walks_;
-  std::vector<Bounds<Real>> bounds_;
+  std::vector<std::optional<Bounds<Real>>> bounds_;
   std::vector<bool> uniform_;
-  Column uniforms_;
+  std::map<int, double> known_;
   decltype(&gather<simd::Isa::baseline, Real>) gather_ = SHADEFIT_DISPATCH(gather, Real);
   decltype(&admit<simd::Isa::baseline, Real>) admit_ = SHADEFIT_DISPATCH(admit, Real);
   decltype(&interleave<simd::Isa::baseline, Real>) interleave_ =

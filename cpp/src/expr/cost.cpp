@@ -6,27 +6,6 @@
 namespace shadefit::expr {
 namespace {
 
-/// a / b as a GPU runs it: a * (1 / b), where equal reciprocals are shared.
-Tape with_reciprocals(const Tape& tape) {
-  TapeBuilder builder(tape.inputs);
-  std::vector<int> moved;
-  for (Step step : tape.steps) {
-    for (int& operand : step.operands) {
-      operand = operand < 0 ? -1 : moved[operand];
-    }
-    if (step.op == Op::divide) {
-      step.operands[1] = builder.add(Op::divide, builder.constant(1.0), step.operands[1]);
-      step.op = Op::multiply;
-    }
-    moved.push_back(step.op == Op::input ? static_cast<int>(moved.size()) : builder.add(step));
-  }
-  std::vector<int> outputs;
-  for (const int output : tape.outputs) {
-    outputs.push_back(moved[output]);
-  }
-  return builder.finish(outputs);
-}
-
 /// The products that vanish into fused multiply-adds. A sum takes in one product at most, and a
 /// product is free only if every use takes it in.
 std::vector<bool> fused_products(const Tape& tape, const std::vector<bool>& varying) {
@@ -68,7 +47,7 @@ std::vector<bool> fused_products(const Tape& tape, const std::vector<bool>& vary
 }  // namespace
 
 Cost cost_of(const Tape& source, std::vector<bool> material) {
-  const Tape tape = with_reciprocals(source);
+  const Tape tape = source.specialised({}, true);
   material.resize(tape.inputs);
   material.flip();
   const std::vector<bool> varying = tape.dependents(material);

@@ -94,8 +94,9 @@ Formula::Formula(FunctionPtr function, const Domains& domains) : function_(std::
       return;
     }
     if (argument.domain.unit_length) {
-      outputs.push_back(kUnitTolerance - abs(dot(value, value) - 1.0));
-      complaints_.push_back(name + " must be a unit vector");
+      outputs.push_back(dot(value, value));
+      checks_.push_back(
+          {1.0 - kUnitTolerance, 1.0 + kUnitTolerance, name + " must be a unit vector"});
     }
     lane_owners_.insert(lane_owners_.end(), type.lanes, static_cast<int>(arguments_.size()));
     arguments_.push_back(std::move(argument));
@@ -111,11 +112,11 @@ Formula::Formula(FunctionPtr function, const Domains& domains) : function_(std::
   }
   for (const Requirement& requirement : function_->requirements) {
     outputs.emplace_back(requirement.margin);
-    complaints_.push_back(requirement.message);
+    checks_.push_back({0.0, kInfinity, requirement.message});
   }
   guarded_ = lower(parameters, outputs);
-  tape_ = guarded_.pruned(
-      std::span(guarded_.outputs).first(guarded_.outputs.size() - complaints_.size()));
+  tape_ =
+      guarded_.pruned(std::span(guarded_.outputs).first(guarded_.outputs.size() - checks_.size()));
   all_varying_ = std::make_shared<const Schedule>(guarded_, std::vector<bool>(), Arithmetic::fast);
 }
 
@@ -145,15 +146,16 @@ Column Formula::operator()(std::span<const double> lanes,
     point[i] = checked(argument.name, lanes[i], argument.domain.range);
   }
   Column outputs = expr::evaluate(guarded_, point, textures);
-  for (std::size_t i = 0; i < complaints_.size(); ++i) {
-    if (!(outputs[tape_.outputs.size() + i] >= 0.0)) {
+  for (std::size_t i = 0; i < checks_.size(); ++i) {
+    if (!checks_[i].passes(outputs[tape_.outputs.size() + i])) {
       std::string values;
       for (std::size_t lane = 0; lane < point.size(); ++lane) {
         const bool starts = lane == 0 || lane_owners_[lane] != lane_owners_[lane - 1];
         values += starts ? fmt::format("; {} = ", arguments_[lane_owners_[lane]].name) : ", ";
         values += fmt::format("{:.6g}", point[lane]);
       }
-      throw std::invalid_argument(fmt::format("{} (got {})", complaints_[i], values.substr(2)));
+      throw std::invalid_argument(
+          fmt::format("{} (got {})", checks_[i].complaint, values.substr(2)));
     }
   }
   outputs.resize(tape_.outputs.size());
@@ -180,7 +182,7 @@ Columns Formula::operator()(const Columns& lanes, std::span<const TextureView> t
 }
 
 Columns Formula::sample_domain(std::size_t count, std::uint64_t seed) const {
-  const Tape margins = guarded_.pruned(std::span(guarded_.outputs).last(complaints_.size()));
+  const Tape margins = guarded_.pruned(std::span(guarded_.outputs).last(checks_.size()));
   Random random(seed);
   Columns points(lane_owners_.size());
   for (std::size_t attempt = 0; row_count(points) < count; ++attempt) {
@@ -193,7 +195,7 @@ Columns Formula::sample_domain(std::size_t count, std::uint64_t seed) const {
       draw(argument, random.uniform() < kEdgeChances[attempt % 4], random, point);
     }
     const Column slack = expr::evaluate(margins, point);
-    if (std::all_of(slack.begin(), slack.end(), [](double margin) { return margin >= 0.0; })) {
+    if (std::equal(checks_.begin(), checks_.end(), slack.begin(), std::mem_fn(&Check::passes))) {
       for (std::size_t i = 0; i < point.size(); ++i) {
         points[i].push_back(point[i]);
       }

@@ -21,10 +21,10 @@ template <simd::Isa, class Real>
 void gather(const std::byte* from, std::ptrdiff_t stride, bool is_float32, std::size_t count,
             Real* to);
 
-/// Fills a register, from `from` or in place, and says whether every value was in bounds. It pads
-/// the last stripe with the first value.
+/// Fills a register, from `from` or in place, and says whether every value was in bounds, if it has
+/// any. It pads the last stripe with the first value.
 template <simd::Isa, class Real>
-bool admit(const Real* from, std::size_t count, const Bounds<Real>& bounds, Real* to);
+bool admit(const Real* from, std::size_t count, const Bounds<Real>* bounds, Real* to);
 
 /// Writes `lanes` registers as rows of that many values.
 template <simd::Isa, class Real>

@@ -40,9 +40,19 @@ void sweep(const Instruction& instruction, std::byte* registers, std::size_t str
   } while (--stripes > 0);
 }
 
+/// Starts loading the next block, so that memory is busy while this one is computed.
+void prefetch_after([[maybe_unused]] const void* block, [[maybe_unused]] std::size_t bytes) {
+#if defined(__GNUC__)
+  for (std::size_t at = bytes; at < 2 * bytes; at += 64) {
+    __builtin_prefetch(static_cast<const char*>(block) + at, 0, 2);
+  }
+#endif
+}
+
 /// A stride known at compile time lets the compiler use shuffles.
 template <int Stride, class From, class Real>
 void gather_every(const From* __restrict from, std::size_t count, Real* __restrict to) {
+  prefetch_after(from, Stride * count * sizeof(From));
   for (std::size_t i = 0; i < count; ++i) {
     to[i] = static_cast<Real>(from[Stride * i]);
   }
@@ -130,7 +140,7 @@ SHADEFIT_KERNEL void gather(const std::byte* from, std::ptrdiff_t stride, bool i
 }
 
 template <simd::Isa, class Real>
-SHADEFIT_KERNEL bool admit(const Real* from, std::size_t count, const Bounds<Real>& bounds,
+SHADEFIT_KERNEL bool admit(const Real* from, std::size_t count, const Bounds<Real>* bounds,
                            Real* to) {
   using B = Batch<Real>;
   for (; count % (kStripeBytes / sizeof(Real)) != 0; ++count) {
@@ -139,14 +149,26 @@ SHADEFIT_KERNEL bool admit(const Real* from, std::size_t count, const Bounds<Rea
     }
     to[count] = to[0];
   }
-  const Bounds<B> limit{B(bounds.lowest), B(bounds.highest), B(bounds.low), B(bounds.high)};
-  auto inside = limit.low <= limit.high;
+  if (from != to) {
+    prefetch_after(from, count * sizeof(Real));
+  }
+  if (bounds == nullptr) {
+    for (std::size_t i = 0; from != to && i < count; i += B::size) {
+      B::load_unaligned(from + i).store_aligned(to + i);
+    }
+    return true;
+  }
+  const Bounds<B> limit{B(bounds->lowest), B(bounds->highest), B(bounds->low), B(bounds->high)};
+  // Zero as long as clamping to the accepted interval changes nothing, and there is no NaN.
+  B changed(Real{0});
   for (std::size_t i = 0; i < count; i += B::size) {
     const B value = B::load_unaligned(from + i);
-    inside = inside & (value >= limit.lowest) & (value <= limit.highest);
+    const B accepted =
+        xsimd::select(value >= limit.lowest, xsimd::min(value, limit.highest), limit.lowest);
+    changed = changed | (accepted - value);
     xsimd::min(xsimd::max(value, limit.low), limit.high).store_aligned(to + i);
   }
-  return xsimd::all(inside);
+  return xsimd::all(changed == B(Real{0}));
 }
 
 template <simd::Isa, class Real>
@@ -170,7 +192,7 @@ SHADEFIT_KERNEL void interleave(const Real* const* from, std::size_t lanes, std:
                                                    const TextureView*);                       \
   template void gather<simd::kIsa, Real>(const std::byte*, std::ptrdiff_t, bool, std::size_t, \
                                          std::add_pointer_t<Real>);                           \
-  template bool admit<simd::kIsa, Real>(const Real*, std::size_t, const Bounds<Real>&,        \
+  template bool admit<simd::kIsa, Real>(const Real*, std::size_t, const Bounds<Real>*,        \
                                         std::add_pointer_t<Real>);                            \
   template void interleave<simd::kIsa, Real>(const Real* const*, std::size_t, std::size_t,    \
                                              std::add_pointer_t<Real>);

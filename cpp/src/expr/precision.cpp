@@ -48,7 +48,7 @@ double filter_error(const Step& step, double value, const Column& values, const 
 
 /// After the precision table in the Vulkan specification's SPIR-V environment appendix.
 double allowed_error(const Step& step, double value, const Column& values,
-                     std::span<const TextureView> textures) {
+                     std::span<const TextureView> textures, double texel_step) {
   const double ulp = 0x1p-23 * abs(value);
   const double a = values[std::max(step.operands[0], 0)];
   switch (step.op) {
@@ -78,8 +78,8 @@ double allowed_error(const Step& step, double value, const Column& values,
     case Op::atan2:
       return 4096.0 * 0x1p-23 * max(abs(value), 0.25);
     case Op::sample:
-      // A sampler may also filter at the precision of a half-float texture.
-      return filter_error(step, value, values, textures[step.source / 4]) + 0x1p-11 * abs(value);
+      return filter_error(step, value, values, textures[step.source / 4]) +
+             max(0x1p-11 * abs(value), 0.5 * texel_step);
     default:
       return 0.0;
   }
@@ -111,7 +111,7 @@ double rounding_error(const Formula& formula, Precision precision) {
 }
 
 Columns gpu_uncertainty(const Tape& tape, const Columns& inputs,
-                        std::span<const TextureView> textures) {
+                        std::span<const TextureView> textures, double texel_step) {
   constexpr int kTrials = 24;
   const Columns exact = evaluate_exactly(tape, inputs, textures);
   Columns spread(exact.size(), Column(row_count(exact)));
@@ -119,7 +119,7 @@ Columns gpu_uncertainty(const Tape& tape, const Columns& inputs,
   for (int trial = 0; trial < kTrials; ++trial) {
     const Columns moved = evaluate_with(
         tape, inputs, textures, [&](const Step& step, double value, const Column& values) {
-          const double error = allowed_error(step, value, values, textures);
+          const double error = allowed_error(step, value, values, textures, texel_step);
           return value + (random.below(2) == 0 ? error : -error);
         });
     for (std::size_t i = 0; i < exact.size(); ++i) {

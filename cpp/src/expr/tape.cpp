@@ -38,6 +38,31 @@ std::vector<bool> Tape::dependents(const std::vector<bool>& marked) const {
   return depends;
 }
 
+Tape Tape::specialised(const std::map<int, double>& known, bool all_reciprocals) const {
+  TapeBuilder builder(inputs);
+  std::vector<int> moved(inputs);
+  for (int i = 0; i < inputs; ++i) {
+    moved[i] = known.contains(i) ? builder.constant(known.at(i)) : i;
+  }
+  for (Step step : std::span(steps).subspan(inputs)) {
+    for (int& operand : step.operands) {
+      operand = operand < 0 ? -1 : moved[operand];
+    }
+    if (step.op == Op::divide) {
+      // The reciprocal of a very large or small constant may not exist in float32.
+      const double size = abs(builder[step.operands[1]].value);
+      if (all_reciprocals || (size > 1e-30 && size < 1e30)) {
+        step.operands[1] = builder.add(Op::divide, builder.constant(1.0), step.operands[1]);
+        step.op = Op::multiply;
+      }
+    }
+    moved.push_back(builder.add(step));
+  }
+  std::vector<int> wanted(outputs.size());
+  std::transform(outputs.begin(), outputs.end(), wanted.begin(), [&](int i) { return moved[i]; });
+  return builder.finish(wanted);
+}
+
 Tape Tape::pruned(std::span<const int> wanted) const {
   std::vector<bool> needed(steps.size());
   std::fill_n(needed.begin(), inputs, true);

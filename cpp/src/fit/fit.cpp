@@ -41,6 +41,19 @@ Exprs Fit::operator()(const Exprs& x) const {
   return expr::replay(model, arguments);
 }
 
+double Fit::rounded_error(expr::Precision precision) const {
+  const Columns values = expr::evaluate_rounded(formula().tape(), preview.x, precision);
+  double worst = max_error;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t row = 0; row < row_count(values); ++row) {
+      const double truth = preview.y.at(i).at(row);
+      const double error = abs((values[i][row] - truth) / (relative ? truth : 1.0));
+      worst = std::isnan(error) ? kInfinity : max(worst, error);
+    }
+  }
+  return worst;
+}
+
 std::string Fit::error_text() const {
   return fmt::format("max {:.2g}, RMS {:.2g}{}", max_error, rms_error,
                      relative ? ", relative" : "");
@@ -69,9 +82,6 @@ std::string Fit::form() const {
 
 Fit solve(const Problem& problem, const Options& options) {
   const Fitter fitter(problem, options);
-  if (problem.parameters.empty()) {
-    return fitter.measure({});
-  }
   const Dataset data = fitter.sampler().training();
   std::string fault = "the model has a pole or a NaN in the domain";
   for (Column constants : fitter.explore(data)) {

@@ -64,6 +64,7 @@ Fitter::Fitter(const Problem& problem, const Options& options)
       sampler_(problem, options, model_.outputs) {
   if (problem.guards) {
     guards_.emplace(problem, problem.guards);
+    guarded_points_ = sampler_.charted(sampler_.grid_points().box);
   }
   for (const Pin& pin : problem.pins) {
     if (pin.at.size() != model_.inputs || pin.values.size() != model_.outputs) {
@@ -100,9 +101,9 @@ Objective Fitter::objective(const Dataset& data, const Column& margins) const {
     objective.penalties.emplace_back(model_, pin_data(kPenaltyMass));
   }
   if (guards_) {
-    const std::size_t rows = data.mass.size();
+    const std::size_t rows = row_count(guarded_points_);
     Dataset floors{{},
-                   data.x,
+                   guarded_points_,
                    {},
                    Columns(guards_->outputs, Column(rows, 1.0)),
                    Column(rows, kPenaltyMass / static_cast<double>(rows))};
@@ -128,10 +129,10 @@ Column Fitter::errors(const Dataset& data, const Column& constants, bool weighte
   return worst;
 }
 
-Column Fitter::violations(const Dataset& data, const Column& constants) const {
+Column Fitter::violations(const Columns& x, const Column& constants) const {
   Column worst;
   if (guards_) {
-    for (const Column& guard : expr::evaluate_columns(guards_->tape, data.x, constants)) {
+    for (const Column& guard : expr::evaluate_columns(guards_->tape, x, constants)) {
       worst.push_back(max(0.0, -*std::min_element(guard.begin(), guard.end())));
     }
   }
@@ -140,6 +141,9 @@ Column Fitter::violations(const Dataset& data, const Column& constants) const {
 
 void Fitter::climb(const Dataset& data, int from, int to, Column& constants,
                    const Column& margins) const {
+  if (constants.empty()) {
+    return;
+  }
   Objective goal = objective(data, margins);
   if (from == kLeastSquares && model_.is_linear && !guards_) {
     Column solved = newton_step(goal.expand(constants));
@@ -163,6 +167,9 @@ void Fitter::climb(const Dataset& data, int from, int to, Column& constants,
 }
 
 std::vector<Column> Fitter::explore(const Dataset& data) const {
+  if (problem_.parameters.empty()) {
+    return {Column()};
+  }
   constexpr int kDraws = 24;
   Objective goal = objective(data, {});
   const int power = std::min(options_.power, kExploringPower);
@@ -208,7 +215,9 @@ bool Fitter::meet_pins(Column& constants) const {
   }
   // The penalty has left them a hair away, and a damped step is about the smallest that closes it.
   const Dataset pins = pin_data(1.0);
-  minimise({Term(model_, pins), {}}, problem_.parameters, 0.0, 30, constants);
+  if (!constants.empty()) {
+    minimise({Term(model_, pins), {}}, problem_.parameters, 0.0, 30, constants);
+  }
   double size = 1.0;
   for (const Column& values : pins.y) {
     for (const double value : values) {
@@ -235,7 +244,7 @@ bool Fitter::has_no_pole(const Column& constants) const {
 std::string Fitter::finish(Dataset data, Column& constants) const {
   climb(data, 2 * kExploringPower, options_.power, constants);
   const bool exchanges = options_.power == kMinimax;
-  const Dataset probes = exchanges || guards_ ? sampler_.probes(1) : Dataset();
+  const Dataset probes = exchanges ? sampler_.probes(1) : Dataset();
   for (int round = 0; exchanges && round < 4; ++round) {
     const auto weighted = [&](const Dataset& points) { return errors(points, constants, true); };
     Dataset peaks = sampler_.peaks(probes, weighted);
@@ -249,12 +258,16 @@ std::string Fitter::finish(Dataset data, Column& constants) const {
 
   // A penalty always gives a little, so raise each guard's floor until it holds.
   const double tolerance = 1e-9;
+  Columns checked_points = guarded_points_;
+  if (guards_) {
+    append_rows(checked_points, sampler_.charted(sampler_.random_points(1).box));
+  }
   Column margins(guards_ ? guards_->outputs : 0);
   for (int round = 0;; ++round) {
     if (!meet_pins(constants)) {
       return "the model cannot take the exact values that were asked for";
     }
-    const Column missed = violations(probes, constants);
+    const Column missed = violations(checked_points, constants);
     if (missed.empty() || largest(missed) <= tolerance) {
       break;
     }

@@ -27,7 +27,7 @@ class Fitter {
   [[nodiscard]] Dataset pin_data(double mass) const;
   [[nodiscard]] Column errors(const Dataset& data, const Column& constants, bool weighted) const;
   /// The most that each guard is negative by.
-  [[nodiscard]] Column violations(const Dataset& data, const Column& constants) const;
+  [[nodiscard]] Column violations(const Columns& x, const Column& constants) const;
   [[nodiscard]] bool meet_pins(Column& constants) const;
   [[nodiscard]] bool has_no_pole(const Column& constants) const;
 
@@ -36,6 +36,8 @@ class Fitter {
   Compiled model_;
   std::optional<Compiled> guards_;
   Sampler sampler_;
+  /// Where the guards are enforced.
+  Columns guarded_points_;
 };
 
 }  // namespace shadefit::fit

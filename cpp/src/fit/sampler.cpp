@@ -123,8 +123,12 @@ Dataset Sampler::grid_points(std::span<const double> fixed) const {
   return points;
 }
 
+Columns Sampler::charted(const Columns& box) const {
+  return problem_.chart ? expr::evaluate_columns(chart_, box) : box;
+}
+
 Dataset Sampler::evaluate(Dataset points) const {
-  points.x = problem_.chart ? expr::evaluate_columns(chart_, points.box) : points.box;
+  points.x = charted(points.box);
   points.y = problem_.target(points.x);
   weigh(points);
   return points;
@@ -190,9 +194,10 @@ Dataset Sampler::training() const {
 }
 
 Dataset Sampler::probes(std::uint64_t stream) const {
-  if (problem_.table) {
-    return table_rows(SIZE_MAX);
-  }
+  return problem_.table ? table_rows(SIZE_MAX) : evaluate(random_points(stream));
+}
+
+Dataset Sampler::random_points(std::uint64_t stream) const {
   const std::size_t uniform = options_.probes / 2;
   Random random(stream);
   Dataset points;
@@ -207,7 +212,7 @@ Dataset Sampler::probes(std::uint64_t stream) const {
       column[row] = in_range(input.range, row < uniform ? t : crowded);
     }
   }
-  return evaluate(std::move(points));
+  return points;
 }
 
 Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
@@ -239,7 +244,7 @@ Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
   Dataset best = probes.rows(rows);
 
   Random random(0);
-  for (int round = 0; round < 5 && !problem_.table; ++round, reach *= 0.4) {
+  for (int round = 0; round < 9 && !problem_.table; ++round, reach *= 0.4) {
     Dataset around;
     around.mass.resize(rows.size() * kTries);
     for (std::size_t i = 0; i < best.box.size(); ++i) {

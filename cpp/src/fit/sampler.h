@@ -36,6 +36,10 @@ class Sampler {
   [[nodiscard]] Dataset training() const;
   /// Random points: half of them uniform, and the rest, with no mass, on and near the edges.
   [[nodiscard]] Dataset probes(std::uint64_t stream) const;
+  /// The same points without the target, which serves for tables too.
+  [[nodiscard]] Dataset random_points(std::uint64_t stream) const;
+  /// The inputs at points of the box.
+  [[nodiscard]] Columns charted(const Columns& box) const;
   /// The highest peaks of the error, each found by closing in from one of the worst probes.
   [[nodiscard]] Dataset peaks(const Dataset& probes, const ErrorOf& error_of) const;
   [[nodiscard]] Table preview() const;

@@ -49,32 +49,42 @@ fit::Fit fit_q(double max_density) {
   fit::Problem problem{
       .name = "q_fit",
       .about = {"Q: share of uniform light that reaches the base unscattered.", Provenance::ours,
-                "an exponential whose rate falls with density, exact at density 0"},
+                "found by search, exact at density 0"},
       .inputs = {{"density", densities_up_to(max_density)}},
       .parameters = {
-          {"c0", closed(-4, 0), -2.0}, {"c1", closed(-9, 0), -0.5}, {"c2", closed(0.01, 9), 0.5}}};
+          {"c0", {}, -2.58}, {"c1", {}, -0.69}, {"c2", {}, 2.41}, {"c3", at_least(1e-3), 0.06}}};
+  problem.model = [](const Exprs& x, const Exprs& c) {
+    return Exprs{saturate(1.0 + x[0] * (c[0] + c[1] * x[0] + c[2] * sqrt(x[0] + c[3])))};
+  };
+  problem.target = expr::target_of(expr::lower(*expr::trace(q_integral<Expr>)));
+  fit::Fit thin = fit::solve(problem, {.starts = 1});
+
+  // That form does not decay, so thick layers are better off with an exponential.
+  problem.about.source = "an exponential whose rate falls with density, exact at density 0";
+  problem.parameters = {
+      {"c0", closed(-4, 0), -2.0}, {"c1", closed(-9, 0), -0.5}, {"c2", closed(0.01, 9), 0.5}};
   problem.model = [](const Exprs& x, const Exprs& c) {
     return Exprs{exp2(x[0] * (c[0] + c[1] / (x[0] + c[2])))};
   };
-  problem.target = expr::target_of(expr::lower(*expr::trace(q_integral<Expr>)));
-  return fit::solve(problem, {.starts = 2});
+  fit::Fit thick = fit::solve(problem, {.starts = 2});
+  return thin.max_error < thick.max_error ? thin : thick;
 }
 
 fit::Fit fit_schlick_normalisation() {
   fit::Problem problem{
       .name = "schlick_fibre_r",
       .about = {"r(k), which keeps the Schlick fibre from gaining energy.", Provenance::ours,
-                "a polynomial in sqrt(1 + k), exact at k = 0; the talk's r was not recovered"},
+                "found by search, exact at k = 0; the talk's r was not recovered"},
       .inputs = {{"k", shape_range(Phase::schlick)}},
-      .parameters = fit::numbered_parameters(5),
+      .parameters = fit::parameters_starting_at({0.167, 0.45457, 0.28757, 0.1966, -1.9028}),
       .relative = true,
       .pins = {{{0.0}, {1.0}}}};
   problem.model = [](const Exprs& x, const Exprs& c) {
-    LET(root, sqrt(1.0 + x[0]));
-    return Exprs{root * polynomial(root, c)};
+    LET(slope, c[0] * x[0] + c[1]);
+    return Exprs{1.0 / (inverse_sqrt(slope * x[0] + c[2]) + slope * (c[3] * x[0] + c[4]))};
   };
   problem.target = schlick_fibre_normalisation;
-  return fit::solve(problem, {.probes = 2048});
+  return fit::solve(problem, {.starts = 1, .probes = 2048});
 }
 
 }  // namespace shadefit::fuzz

@@ -178,23 +178,26 @@ fit::Fit fit_p_s_two_stage(Phase phase) {
 }
 
 fit::Fit fit_mean_p_s() {
-  fit::Problem problem{.name = "mean_p_s",
-                       .about = {"Cosine-weighted mean of P_s for SGGX fibres.", Provenance::ours,
-                                 "a rational fit, exact at alpha = 1"},
-                       .inputs = {{"alpha", shape_range(Phase::sggx)}, {"t_dot_n", closed(0, 1)}},
-                       .parameters = fit::numbered_parameters(9, closed(-10, 10))};
+  fit::Problem problem{
+      .name = "mean_p_s",
+      .about = {"Cosine-weighted mean of P_s for SGGX fibres.", Provenance::ours,
+                "found by search"},
+      .inputs = {{"alpha", shape_range(Phase::sggx)}, {"t_dot_n", closed(0, 1)}},
+      .parameters = fit::parameters_starting_at(
+          {-0.158, -0.207, 0.0775, -0.462, -7.29, -18.5, -0.0327, -0.162, 0.0654, -0.0282, 0.367})};
   problem.model = [](const Exprs& x, const Exprs& c) {
-    LET(b, 1.0 - x[0]);
-    LET(upright, x[1] * x[1]);
-    const Expr above = c[0] + c[1] * b + upright * (c[2] + c[3] * b + c[4] * b * upright);
-    return Exprs{0.5 + b * above / (1.0 + b * (c[5] + c[6] * b + upright * (c[7] + c[8] * b)))};
+    LET(offset, c[0] + x[0] * (c[1] + c[2] * x[0]));
+    LET(upright, x[1] * x[1] + offset);
+    LET(bias, upright - upright * x[0]);
+    LET(gain, c[3] + bias * (c[4] + c[5] * offset));
+    return Exprs{c[10] + gain * (offset + bias * (c[6] + c[7] * x[0] + c[8] * x[1] + c[9] * bias))};
   };
   problem.target = [](const Columns& x) {
     Column tilt(x[1].size());
     std::transform(x[1].begin(), x[1].end(), tilt.begin(), safe_acos<double>);
     return mean_p_s(Phase::sggx, {x[0], tilt});
   };
-  return fit::solve(problem, {.starts = 4, .grid = 21, .probes = 1024});
+  return fit::solve(problem, {.starts = 1, .grid = 21, .probes = 1024});
 }
 
 }  // namespace shadefit::fuzz

@@ -50,6 +50,7 @@ struct Loop {
 
 std::atomic<int> chosen_thread_count = 0;
 thread_local Watcher* watcher = nullptr;
+thread_local double staged_share = -1.0;
 thread_local Loop* running_loop = nullptr;
 thread_local std::size_t running_chunk = 0;
 
@@ -162,8 +163,12 @@ Watcher::~Watcher() { watcher = outer_; }
 void Watcher::poll_if_due(double share) {
   if (const double now = seconds_now(); now >= next_poll_) {
     next_poll_ = now + kPollInterval.count();
-    poll_(share);
+    poll_(staged_share < 0.0 ? share : staged_share);
   }
 }
+
+Stage::Stage(double share) : outer_(std::exchange(staged_share, share)) {}
+
+Stage::~Stage() { staged_share = outer_; }
 
 }  // namespace shadefit::parallel

@@ -5,6 +5,15 @@ import collections.abc
 import numpy
 import numpy.typing
 import typing
+class Tape:
+    def __init__(self, inputs: typing.SupportsInt | typing.SupportsIndex, steps: collections.abc.Sequence[tuple[str, collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex], typing.SupportsFloat | typing.SupportsIndex, str]], outputs: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]) -> None:
+        ...
+    @property
+    def outputs(self) -> list[int]:
+        ...
+    @property
+    def steps(self) -> list[tuple[str, list[int], float, str]]:
+        ...
 class Range:
     def __init__(self, low: typing.SupportsFloat | typing.SupportsIndex, high: typing.SupportsFloat | typing.SupportsIndex, open_low: bool = False, open_high: bool = False) -> None:
         ...
@@ -125,7 +134,7 @@ class Formula:
         """
         A header with this function and those that it calls.
         """
-    def reference(self, lanes: collections.abc.Sequence[numpy.typing.NDArray[numpy.float64]], textures: collections.abc.Sequence[typing.Any]) -> tuple[list[numpy.typing.NDArray[numpy.float64]], list[numpy.typing.NDArray[numpy.float64]]]:
+    def reference(self, lanes: collections.abc.Sequence[numpy.typing.NDArray[numpy.float64]], textures: collections.abc.Sequence[typing.Any], texel_step: typing.SupportsFloat | typing.SupportsIndex = 0.0) -> tuple[list[numpy.typing.NDArray[numpy.float64]], list[numpy.typing.NDArray[numpy.float64]]]:
         """
         Per output lane: the double result, and how far a GPU may be from it.
         """
@@ -156,6 +165,9 @@ class Formula:
     def results(self) -> list[tuple[str, int]]:
         ...
     @property
+    def tape(self) -> Tape:
+        ...
+    @property
     def textures(self) -> list[Argument]:
         ...
 class Constant:
@@ -166,15 +178,6 @@ class Constant:
         ...
     @property
     def value(self) -> float:
-        ...
-class Tape:
-    def __init__(self, inputs: typing.SupportsInt | typing.SupportsIndex, steps: collections.abc.Sequence[tuple[str, collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex], typing.SupportsFloat | typing.SupportsIndex, str]], outputs: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]) -> None:
-        ...
-    @property
-    def outputs(self) -> list[int]:
-        ...
-    @property
-    def steps(self) -> list[tuple[str, list[int], float, str]]:
         ...
 class Variable:
     def __init__(self, name: str, range: Range) -> None:
@@ -204,6 +207,8 @@ class Fit:
     def formula(self) -> Formula:
         ...
     def renamed(self, name: str) -> Fit:
+        ...
+    def rounded_error(self, *, half: bool) -> float:
         ...
     @property
     def about(self) -> About:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from ..io.files import PathLike, reading, write_files
 from ..io.schema import Schema, check_version
 from .header import Header
 from .products import facts_of, files_of, headers_of
-from .recipe import Recipe
+from .recipe import Options, Recipe
 
 MANIFEST = "manifest.json"
 REPORT = "report.html"
@@ -42,12 +42,12 @@ def _digest_on_disk(folder: Path, name: str) -> str | None:
     return _digest(name, path.read_bytes()) if path.is_file() else None
 
 
-def _manifest(recipe: Recipe, headers: list[Header], digests: Mapping[str, str]) -> bytes:
+def _manifest(options: Options, headers: list[Header], digests: Mapping[str, str]) -> bytes:
     manifest = _Manifest(
         format="shadefit manifest",
         version=1,
         shadefit=__version__,
-        options=recipe.options.model_dump(),
+        options=options.model_dump(),
         headers=[facts_of(header) for header in headers],
         files=dict(sorted(digests.items())),
     )
@@ -84,25 +84,26 @@ def _left_over(folder: Path, earlier: Mapping[str, str], now: Mapping[str, str])
     ]
 
 
-def _contents(recipe: Recipe) -> tuple[list[Header], dict[str, bytes]]:
-    headers = headers_of(recipe)
-    files: dict[str, bytes] = {}
-    for header in headers:
-        files |= files_of(header, recipe.options)
-    return headers, files
+def _contents(headers: list[Header], options: Options) -> dict[str, bytes]:
+    return {name: text for header in headers for name, text in files_of(header, options).items()}
 
 
 def bake(recipe: Recipe, folder: PathLike) -> list[Path]:
     """Bake into the folder, and return the files. If it fails, the folder is as it was."""
+    return write_folder(lambda: headers_of(recipe), recipe.options, Path(folder))
+
+
+def write_folder(make: Callable[[], list[Header]], options: Options, folder: Path) -> list[Path]:
+    """`make` does the slow work, and is called only once the folder is known to be usable."""
     from .report import render_report
 
-    folder = Path(folder)
     earlier = _earlier_files(folder)
-    headers, files = _contents(recipe)
+    headers = make()
+    files = _contents(headers, options)
     files[REPORT] = render_report(headers).encode()
     digests = {name: _digest(name, content) for name, content in files.items()}
     left_over = _left_over(folder, earlier, digests)
-    files[MANIFEST] = _manifest(recipe, headers, digests)
+    files[MANIFEST] = _manifest(options, headers, digests)
     # An unchanged file keeps its date, so that builds do not recompile their shaders.
     write_files(
         {
@@ -124,10 +125,11 @@ def stale_files(recipe: Recipe, folder: PathLike) -> list[str]:
     earlier = _earlier_files(folder)
     if not earlier:
         return [MANIFEST]
-    headers, files = _contents(recipe)
+    headers = headers_of(recipe)
+    files = _contents(headers, recipe.options)
     digests = {name: _digest(name, content) for name, content in files.items()}
     # The report's pictures vary with matplotlib's version, and its numbers are in the manifest.
     digests[REPORT] = earlier.get(REPORT, "")
-    digests[MANIFEST] = _digest(MANIFEST, _manifest(recipe, headers, digests))
+    digests[MANIFEST] = _digest(MANIFEST, _manifest(recipe.options, headers, digests))
     changed = [name for name, digest in digests.items() if _digest_on_disk(folder, name) != digest]
     return changed + _left_over(folder, earlier, digests)

@@ -91,15 +91,22 @@ class Formula {
   template <class Real>
   friend class ArrayCall;
 
+  struct Check {
+    double low, high;
+    std::string complaint;
+
+    [[nodiscard]] bool passes(double value) const { return value >= low && value <= high; }
+  };
+
   FunctionPtr function_;
   std::vector<Argument> arguments_;
   std::vector<Argument> textures_;
   /// The argument of each input lane.
   std::vector<int> lane_owners_;
   Tape tape_;
-  /// tape_, with the margin of each requirement as a further output.
+  /// tape_, with a further output for each check.
   Tape guarded_;
-  std::vector<std::string> complaints_;
+  std::vector<Check> checks_;
   std::shared_ptr<const Schedule> all_varying_;
 };
 

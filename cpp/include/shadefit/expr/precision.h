@@ -16,8 +16,9 @@ Columns evaluate_rounded(const Tape& tape, const Columns& inputs, Precision prec
 double rounding_error(const Formula& formula, Precision precision);
 
 /// For each output and point, how far a conforming GPU may be from the double result: the largest
-/// change seen when every step is moved by the error that Vulkan allows it.
+/// change seen when every step is moved by the error that Vulkan allows it. A sampler may filter
+/// at the precision of its texels: `texel_step` is that of a unorm format, and 0 for floats.
 Columns gpu_uncertainty(const Tape& tape, const Columns& inputs,
-                        std::span<const TextureView> textures);
+                        std::span<const TextureView> textures, double texel_step);
 
 }  // namespace shadefit::expr

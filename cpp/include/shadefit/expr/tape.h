@@ -34,6 +34,9 @@ struct Tape {
   void validate() const;
   /// Which steps depend on one of the marked inputs.
   [[nodiscard]] std::vector<bool> dependents(const std::vector<bool>& marked) const;
+  /// With some inputs folded in as constants, and each division by a constant, or every division,
+  /// as a product with a reciprocal.
+  [[nodiscard]] Tape specialised(const std::map<int, double>& known, bool all_reciprocals) const;
   /// With these steps as its outputs, and without the steps that they do not need.
   [[nodiscard]] Tape pruned(std::span<const int> wanted) const;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/expr/precision.h"
 #include "shadefit/fit/problem.h"
 
 namespace shadefit::fit {
@@ -22,6 +22,8 @@ struct Fit {
 
   /// The model with its constants in place, one expression per output.
   [[nodiscard]] Exprs operator()(const Exprs& x) const;
+  /// The max error with every constant and step rounded, over the preview, or max_error if larger.
+  [[nodiscard]] double rounded_error(expr::Precision precision) const;
   /// As in "max 0.0012, RMS 0.0004".
   [[nodiscard]] std::string error_text() const;
   /// A shader function of the inputs. Several outputs come as a vector.

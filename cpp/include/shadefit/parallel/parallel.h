@@ -41,4 +41,17 @@ class Watcher {
   double next_poll_;
 };
 
+/// For work that is many short loops: while it lives, a Watcher on this thread is told this share,
+/// and not that of the current loop.
+class Stage {
+ public:
+  explicit Stage(double share);
+  ~Stage();
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+
+ private:
+  double outer_;
+};
+
 }  // namespace shadefit::parallel

@@ -1,0 +1,158 @@
+#include "shadefit/lut/smallest.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+
+#include "shadefit/parallel/parallel.h"
+
+namespace shadefit::lut {
+namespace {
+
+constexpr std::size_t kLongestSide = 16384;
+/// The measured max is that over probes, and the true one may be a little higher.
+constexpr double kHeadroom = 0.97;
+
+/// Interpolation along one axis, judged on a few lines across the others.
+class AxisTrial {
+ public:
+  AxisTrial(const std::vector<Axis>& axes, std::size_t along, const GridTarget& truth)
+      : along_(along), truth_(truth) {
+    for (const Axis& axis : axes) {
+      lines_.push_back(linspace(axis.low, axis.high, axes.size() == 2 ? 17 : 7));
+    }
+  }
+
+  /// The largest error, and the input where it is.
+  [[nodiscard]] std::pair<double, double> error(const Axis& axis) const {
+    constexpr std::size_t kPerCell = 4;
+    parallel::checkpoint();
+    Axis fine = axis;
+    fine.size = (axis.size - 1) * kPerCell + 1;
+    Columns grid = lines_;
+    grid[along_] = fine.values();
+    const Column data = truth_(grid);
+    std::size_t inner = data.size();
+    for (std::size_t i = 0; i <= along_; ++i) {
+      inner /= grid[i].size();
+    }
+    std::pair worst{0.0, axis.low};
+    for (std::size_t i = 0; i < data.size(); ++i) {
+      const std::size_t position = i / inner % fine.size;
+      if (const std::size_t offset = position % kPerCell; offset != 0) {
+        const double filtered =
+            lerp(data[i - offset * inner], data[i + (kPerCell - offset) * inner],
+                 static_cast<double>(offset) / kPerCell);
+        worst = std::max(worst, {abs(filtered - data[i]), grid[along_][position]});
+      }
+    }
+    return worst;
+  }
+
+  /// The same axis with about the fewest texels that keep its error within `budget`.
+  [[nodiscard]] Axis sized(Axis axis, double budget) const {
+    std::size_t failing = 1;
+    for (axis.size = 2; axis.size < kLongestSide && error(axis).first > budget; axis.size *= 2) {
+      failing = axis.size;
+    }
+    for (std::size_t passing = axis.size; passing > failing + 1 + failing / 64;
+         axis.size = passing) {
+      axis.size = (failing + passing) / 2;
+      (error(axis).first > budget ? failing : passing) = axis.size;
+    }
+    return axis;
+  }
+
+  /// The warp and pivot with the lowest error at about the size that `budget` needs.
+  [[nodiscard]] Axis warped(Axis axis, double budget) const {
+    axis.size = std::clamp<std::size_t>(sized(axis, budget).size / 2, 3, 128);
+    auto [lowest, trouble] = error(axis);
+    Axis best = axis;
+    for (const double pivot : {axis.low, axis.high, clamp(0.0, axis.low, axis.high), trouble}) {
+      for (const double warp : {2.0, 1.25, 1.5, 3.0, 4.0}) {
+        axis.pivot = pivot;
+        axis.warp = warp;
+        // A warp costs ops in the shader, and any but a square root costs more.
+        const double found = error(axis).first * (warp == 2.0 ? 1.1 : 1.3);
+        if (found < lowest) {
+          lowest = found;
+          best = axis;
+        }
+      }
+    }
+    return best;
+  }
+
+ private:
+  std::size_t along_;
+  const GridTarget& truth_;
+  Columns lines_;
+};
+
+Lut as_stored(const Lut& table, Texel texel) {
+  return texel == Texel::unorm8 || texel == Texel::unorm16 ? table.normalised() : table;
+}
+
+double rounding_of(const Lut& table, Texel texel) {
+  const Lut stored = as_stored(table, texel);
+  double worst = 0.0;
+  for (std::size_t i = 0; i < stored.data.size(); ++i) {
+    const double scale = stored.scale.empty() ? 1.0 : stored.scale[i % stored.channels];
+    worst = max(worst, scale * abs(quantise(stored.data[i], texel) - stored.data[i]));
+  }
+  return worst;
+}
+
+}  // namespace
+
+Smallest smallest_table(const std::string& name, const expr::About& about, std::vector<Axis> axes,
+                        const GridTarget& truth, double max_error) {
+  checked("max_error", max_error, above(0));
+  const Lut coarse = tabulate(name, about, axes, truth);
+  const double goal = kHeadroom * max_error;
+  const auto dimensions = static_cast<double>(axes.size());
+  std::vector<AxisTrial> trials;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    axes[i] = trials.emplace_back(axes, i, truth).warped(axes[i], goal / dimensions);
+  }
+
+  std::optional<Smallest> best;
+  std::size_t fewest = SIZE_MAX;
+  // Half floats come before 16-bit unorm, and so win ties, because every GPU can filter them.
+  for (const auto& [texel, bytes] : {std::pair{Texel::unorm8, 1U},
+                                     {Texel::float16, 2U},
+                                     {Texel::unorm16, 2U},
+                                     {Texel::float32, 4U}}) {
+    // The axes' errors add up at worst, so start from the whole allowance each and tighten.
+    double budget = goal - 0.5 * rounding_of(coarse, texel);
+    for (int attempt = 0; attempt < 16 && rounding_of(coarse, texel) < 0.9 * goal; ++attempt) {
+      std::size_t texels = 1;
+      for (std::size_t i = 0; i < axes.size(); ++i) {
+        axes[i] = trials[i].sized(axes[i], budget);
+        texels *= axes[i].size;
+      }
+      if (texels > kMaxTexels / 4 || texels * bytes >= fewest) {
+        break;
+      }
+      Lut table = as_stored(tabulate(name, about, axes, truth), texel);
+      const double error = table.measure()[static_cast<int>(texel)].max;
+      if (error <= goal) {
+        fewest = texels * bytes;
+        best = {std::move(table), texel};
+        break;
+      }
+      budget *= clamp(goal / error, 0.3, 0.93);
+    }
+  }
+  if (!best) {
+    throw std::invalid_argument(fmt::format(
+        "no table within the size limits has an error below {:g}: allow more error, or narrow the "
+        "domain to leave out any jump or pole",
+        max_error));
+  }
+  return std::move(*best);
+}
+
+}  // namespace shadefit::lut

@@ -1,0 +1,1 @@
+"""Fitting, searching and tabulating users' own functions."""

@@ -1,0 +1,143 @@
+"""What `shadefit fit` does with a table."""
+
+import argparse
+import ast
+import contextlib
+import itertools
+import re
+from typing import Any
+
+import numpy as np
+
+from .._arrays import choose
+from .._fit import Fit
+from .._lut import Lut
+from ..bake.header import Header
+from ..bake.recipe import Name
+from ..io.saved_fit import encode
+from ..io.schema import Schema
+from ..io.tables import read_table
+from .families import rational
+from .fitting import fit
+from .searching import search
+from .tabulating import tabulate
+
+_VOCABULARY: dict[str, Any] = {
+    **{name: value for name, value in vars(np).items() if isinstance(value, np.ufunc)},
+    **{"min": np.minimum, "max": np.maximum, "where": np.where, "clamp": np.clip, "pi": np.pi},
+    "saturate": lambda x: np.clip(x, 0, 1),
+}
+_NODES = (
+    *(ast.Expression, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Name),
+    *(ast.Constant, ast.Load, ast.operator, ast.unaryop, ast.cmpop),
+)
+
+
+class _Naming(Schema):
+    name: Name
+
+
+def _identifiers(titles: list[str]) -> list[str]:
+    """ "Angle (deg)" becomes angle_deg. Titles that would clash or vanish become x1, x2..."""
+    names = [re.sub(r"[^a-z0-9]+", "_", title.lower()).strip("_") for title in titles]
+    usable = len(set(names)) == len(names) and all(name[:1].isalpha() for name in names)
+    return names if usable else [f"x{index + 1}" for index in range(len(names))]
+
+
+def _parse_model(text: str, inputs: list[str]) -> tuple[Any, dict[str, float]]:
+    """The expression as a function. Each name that is not an input or a function is a parameter."""
+    try:
+        tree = ast.parse(text.strip().replace("^", "**"), mode="eval")
+    except SyntaxError as error:
+        raise ValueError(f"--model is not an expression: {error.msg}") from None
+    nodes = list(ast.walk(tree))
+    if not all(isinstance(node, _NODES) for node in nodes):
+        raise ValueError("--model may hold only numbers, names, arithmetic and function calls")
+    names = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name))
+    if not set(names) & set(inputs):
+        raise ValueError(f"--model uses none of the inputs, which are called {', '.join(inputs)}")
+    params = {name: 1.0 for name in names if name not in inputs and name not in _VOCABULARY}
+    code = compile(tree, "--model", "eval")
+
+    def model(*values: Any) -> Any:
+        scope = _VOCABULARY | dict(zip([*inputs, *params], values, strict=True))
+        try:
+            return eval(code, {"__builtins__": {}}, scope)
+        except (TypeError, ArithmeticError) as error:
+            raise ValueError(f"--model cannot be evaluated: {error}") from None
+
+    return model, params
+
+
+class TableJob:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._arguments = arguments
+        self._name = _Naming.parse({"name": arguments.name}).name
+        table = read_table(arguments.table)
+        given = arguments.inputs
+        outputs = arguments.outputs or [c for c in table if c not in (given or list(table)[:-1])]
+        inputs = given or [column for column in table if column not in outputs]
+        if not inputs or not outputs:
+            raise ValueError(f"{arguments.table} needs at least one input and one output column")
+        self._target = tuple(choose("a column", title, table) for title in inputs + outputs)
+        self._domain = {
+            name: (column.min(), column.max())
+            for name, column in zip(_identifiers(inputs), self._target, strict=False)
+        }
+        self._described = f"{', '.join(outputs)} as a function of {', '.join(inputs)}"
+        self.summary = [self._described]
+
+    def _fit_model(self) -> list[Fit]:
+        arguments = self._arguments
+        options = {"name": "model", "relative": arguments.relative, "seed": arguments.seed}
+        if arguments.model:
+            model, params = _parse_model(arguments.model, list(self._domain))
+            return [fit(model, self._target, self._domain, params, starts=32, **options)]
+        fits = []
+        for below in range(5):
+            for above in itertools.count(0 if below else 1):
+                found = None
+                # Some degrees have a pole whatever their constants.
+                with contextlib.suppress(ValueError):
+                    found = fit(
+                        rational(above, below), self._target, self._domain, starts=2, **options
+                    )
+                if found is None or found.ops > arguments.max_ops or above > arguments.max_ops:
+                    break
+                fits.append(found)
+        return sorted(fits, key=lambda found: found.max_error)[:1]
+
+    def _tabulate(self, best: Fit) -> list[Lut]:
+        outputs = np.abs(self._target[len(self._domain) :])
+        matching = max(
+            best.max_error * (outputs.min() if best.relative else 1), 1e-5 * outputs.max()
+        )
+        if self._arguments.lut_error is not None:
+            return [tabulate(self._target, self._domain, self._arguments.lut_error)]
+        try:
+            return [tabulate(self._target, self._domain, matching)]
+        except ValueError as error:
+            self.summary.append(f"no LUT: {error}")
+            return []
+
+    def run(self) -> Header:
+        arguments = self._arguments
+        fits = self._fit_model()
+        found = search(
+            self._target, self._domain, arguments.max_ops, arguments.seconds, arguments.seed,
+            steps=arguments.steps, transcendental_price=arguments.transcendental_price,
+            name="formula", relative=arguments.relative,
+        )  # fmt: skip
+        fits += [f.renamed(f"formula_{index + 1}") for index, f in enumerate(found.front[:-1])]
+        fits.append(found)
+        self.summary += [f"{f.name}: {f._core.error_text()}; {f.ops} ops" for f in fits]
+        luts = self._tabulate(found)
+        self.summary += [f"table: max {t.max_error:.2g}; {t.stored().nbytes} bytes" for t in luts]
+        return Header(
+            self._name,
+            f"{self._described}. Errors are over the table's rows.",
+            [f.formula for f in fits],
+            fits,
+            luts=luts,
+            files={f"fits/{f.name}.json": encode(f._core) for f in fits},
+        )

@@ -1,0 +1,39 @@
+"""shadefit.tabulate"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .. import _core
+from .._core import custom
+from .._lut import TEXELS, Lut
+from .targets import Domain, Target
+
+
+def tabulate(
+    target: Any,
+    domain: Domain | None = None,
+    max_error: float | None = None,
+    *,
+    size: int | Sequence[int] | None = None,
+    name: str = "table",
+) -> Lut:
+    """The LUT of fewest bytes within `max_error`, with its own warped axes and texel format.
+
+    Give `size` instead for even axes of that many texels. The target and the domain, of 1 to 3
+    inputs, are as in `fit`; a table's rows must fill a grid, and are joined by straight lines.
+    """
+    if (max_error is None) == (size is None):
+        raise ValueError("give either max_error or size")
+    data = Target.of(target, domain)
+    sizes = list(size) if isinstance(size, Sequence) else [size or 32] * len(data.domain)
+    if len(sizes) != len(data.domain) or size == 0 or min(sizes) < 0:
+        raise ValueError(f"size is {size}, but needs a positive number for each input")
+    axes = [
+        _core.Axis(x, low, high, texels, 1.0, 0.0, _core.Axis.Layout.ends)
+        for (x, (low, high)), texels in zip(data.domain.items(), sizes, strict=True)
+    ]
+    about = _core.About(f"The table {name}.", _core.Provenance.ours, "tabulated")
+    if max_error is None:
+        return Lut(custom.tabulate(name, about, axes, data.interpolated()))
+    table, texel = custom.smallest_table(name, about, axes, data.interpolated(), max_error)
+    return Lut(table, list(TEXELS)[texel])

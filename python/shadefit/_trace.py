@@ -1,0 +1,224 @@
+"""Traces a plain Python function into the graph that the built-in formulas use."""
+
+from __future__ import annotations
+
+import functools
+import math
+import numbers
+import types
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._core import custom
+
+_BRANCHES = (
+    "the model branches on a traced value (with if, and, or, or Python's min or max), which shader "
+    "code cannot follow: use np.where(condition, a, b), np.minimum or np.maximum"
+)
+_NEEDS_NUMBER = (
+    "the model hands a traced value to something that needs a plain number, such as the math "
+    "module: use NumPy's function of that name"
+)
+
+
+class Traced:
+    """Stands for a number while a model runs, and records what is done to it."""
+
+    def __init__(self, expr: custom.Expr, is_condition: bool = False) -> None:
+        self.expr = expr
+        self.is_condition = is_condition
+
+    def __bool__(self) -> bool:
+        raise TypeError(_BRANCHES)
+
+    def __float__(self) -> float:
+        raise TypeError(_NEEDS_NUMBER)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if method != "__call__" or options:
+            raise TypeError(f"np.{ufunc.__name__} can be traced only as a plain call")
+        return _apply(ufunc.__name__, *inputs)
+
+    def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
+        if function.__name__ not in _FUNCTIONS:
+            raise TypeError(f"np.{function.__name__} cannot be traced: write it with arithmetic")
+        return _FUNCTIONS[function.__name__](*arguments, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        # On arrays of objects, np.sqrt(a) calls each element's .sqrt().
+        if name in _UFUNCS:
+            return functools.partial(_apply, name, self)
+        raise AttributeError(name)
+
+
+def expr_of(value: Any) -> custom.Expr:
+    """A number or a traced value as a graph. A condition counts as 0 or 1."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, Traced):
+        return _where(value, 1.0, 0.0).expr if value.is_condition else value.expr
+    if not isinstance(value, numbers.Real | np.bool_):
+        raise TypeError(f"a model works on single numbers, not on {type(value).__name__}")
+    return custom.Expr(float(value))
+
+
+def _op(name: str) -> Callable[..., Any]:
+    return lambda *operands: Traced(
+        custom.operation(name, [expr_of(x) for x in operands]), name.startswith("less")
+    )
+
+
+_less, _less_equal, _abs = _op("less"), _op("less_equal"), _op("abs")
+_min, _max, _floor = _op("min"), _op("max"), _op("floor")
+_exp, _log, _sqrt, _sin, _cos = map(_op, ("exp", "log", "sqrt", "sin", "cos"))
+
+
+def _where(condition: Any, if_true: Any, if_false: Any) -> Traced:
+    if not (isinstance(condition, Traced) and condition.is_condition):
+        condition = _less(0.0, _abs(condition))
+    return Traced(custom.operation("select", [condition.expr, expr_of(if_true), expr_of(if_false)]))
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    """As a shader author would write it: whole powers as products, and halves as roots."""
+    if isinstance(exponent, Traced):
+        if isinstance(base, Traced):
+            return _op("pow")(base, exponent)
+        return _op("exp2")(_op("multiply")(exponent, math.log2(base)))
+    if exponent == -0.5:
+        return _op("inverse_sqrt")(base)
+    if abs(exponent) > 32 or (2 * exponent) % 1:
+        return _op("pow")(base, exponent)
+    if exponent < 0:
+        return 1.0 / _power(base, -exponent)
+    if exponent % 1:
+        return _power(base, exponent - 0.5) * _sqrt(base)
+    if exponent < 2:
+        return base if exponent else 1.0
+    root = _power(base, exponent // 2)
+    return root * root * (base if exponent % 2 else 1.0)
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
+    if not isinstance(a_min, Traced) and not isinstance(a_max, Traced) and (a_min, a_max) == (0, 1):
+        return _op("saturate")(a)
+    a = a if a_min is None else _max(a, a_min)
+    return a if a_max is None else _min(a, a_max)
+
+
+def _sign(x: Any) -> Any:
+    return _where(x < 0, -1.0, x > 0)
+
+
+_UFUNCS: dict[str, Callable[..., Any]] = {
+    **{n: _op(n) for n in ("add", "subtract", "multiply", "divide", "less", "less_equal")},
+    **{n: _op(n) for n in ("sqrt", "exp", "exp2", "log", "log2", "sin", "cos", "floor")},
+    **{"minimum": _min, "fmin": _min, "maximum": _max, "fmax": _max},
+    **{"absolute": _abs, "fabs": _abs, "negative": _op("negate"), "positive": lambda x: x},
+    **{"arccos": _op("acos"), "arctan2": _op("atan2"), "power": _power, "float_power": _power},
+    **{"sign": _sign, "clip": _clip},
+    "greater": lambda a, b: _less(b, a),
+    "greater_equal": lambda a, b: _less_equal(b, a),
+    "equal": lambda a, b: _less_equal(_abs(a - b), 0.0),
+    "not_equal": lambda a, b: _less(0.0, _abs(a - b)),
+    **dict.fromkeys(("logical_and", "bitwise_and"), lambda a, b: _where(a, b, 0.0)),
+    **dict.fromkeys(("logical_or", "bitwise_or"), lambda a, b: _where(a, 1.0, b)),
+    **dict.fromkeys(("logical_not", "invert"), lambda a: _where(a, 0.0, 1.0)),
+    "square": lambda x: x * x,
+    "reciprocal": lambda x: 1.0 / x,
+    "cbrt": lambda x: _sign(x) * abs(x) ** (1 / 3),
+    "hypot": lambda a, b: _sqrt(a * a + b * b),
+    "log10": lambda x: _op("log2")(x) * math.log10(2),
+    "log1p": lambda x: _log(1.0 + x),
+    "expm1": lambda x: _exp(x) - 1.0,
+    "tan": lambda x: _sin(x) / _cos(x),
+    "arcsin": lambda x: math.pi / 2 - _op("acos")(x),
+    "arctan": lambda x: _op("atan2")(x, 1.0),
+    "sinh": lambda x: 0.5 * (_exp(x) - _exp(-x)),
+    "cosh": lambda x: 0.5 * (_exp(x) + _exp(-x)),
+    # The cap keeps the power inside float32, where tanh is 1 anyway.
+    "tanh": lambda x: 1.0 - 2.0 / (_op("exp2")(_min(x * (2 / math.log(2)), 100.0)) + 1.0),
+    "ceil": lambda x: -_floor(-x),
+    "trunc": lambda x: _sign(x) * _floor(abs(x)),
+    "floor_divide": lambda a, b: _floor(a / b),
+    "remainder": lambda a, b: a - b * _floor(a / b),
+    "heaviside": lambda x, at_zero: _where(x < 0, 0.0, _where(x > 0, 1.0, at_zero)),
+    **dict.fromkeys(("radians", "deg2rad"), lambda x: x * (math.pi / 180)),
+    **dict.fromkeys(("degrees", "rad2deg"), lambda x: x * (180 / math.pi)),
+}
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "where": _where,
+    "clip": _clip,
+    "polyval": lambda p, x: functools.reduce(lambda total, c: total * x + c, p),
+    "stack": lambda arrays, axis=0: np.array(list(arrays), dtype=object),
+    "zeros_like": lambda _: 0.0,
+    "ones_like": lambda _: 1.0,
+}
+
+
+def _apply(name: str, *operands: Any) -> Any:
+    if name not in _UFUNCS:
+        raise TypeError(f"np.{name} has no form in shader code: write it with other functions")
+    if any(isinstance(x, np.ndarray) and x.ndim for x in operands):
+        lanes = np.broadcast(*(np.asarray(x, dtype=object) for x in operands))
+        return np.array([_UFUNCS[name](*lane) for lane in lanes], dtype=object)
+    return _UFUNCS[name](*operands)
+
+
+def _add_operators() -> None:
+    def method(ufunc: str, order: int = 1) -> Callable[..., Any]:
+        return lambda *operands: _apply(ufunc, *operands[::order])
+
+    binary = {"add": "add", "sub": "subtract", "mul": "multiply", "truediv": "divide"}
+    binary |= {"pow": "power", "floordiv": "floor_divide", "mod": "remainder"}
+    binary |= {"and": "logical_and", "or": "logical_or"}
+    others = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert"}
+    others |= {"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
+    others |= {"eq": "equal", "ne": "not_equal"}
+    for name, ufunc in (binary | others).items():
+        setattr(Traced, f"__{name}__", method(ufunc))
+    for name, ufunc in binary.items():
+        setattr(Traced, f"__r{name}__", method(ufunc, -1))
+
+
+_add_operators()
+
+
+def inputs_named(names: Sequence[str]) -> list[Any]:
+    return [Traced(custom.input(name)) for name in names]
+
+
+def outputs_of(result: Any) -> list[Any]:
+    """A model's result as a list: it may be one value, or several."""
+    is_many = isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim)
+    return list(result) if is_many else [result]
+
+
+def tape_of(inputs: Sequence[Any], outputs: Sequence[Any]) -> _core.Tape:
+    return custom.lower([x.expr for x in inputs], [expr_of(y) for y in outputs])
+
+
+def replay(tape: _core.Tape, inputs: Sequence[Any]) -> list[Any]:
+    return [Traced(y) for y in custom.replay(tape, [expr_of(x) for x in inputs])]
+
+
+def call_traced(formula: _core.Formula, values: Sequence[Any]) -> Any:
+    """A built-in formula or a fit, inside a model. Vectors are sequences of values."""
+    lanes = []
+    for argument, value in zip(formula.arguments, values, strict=True):
+        parts = outputs_of(value)
+        if not all(isinstance(part, Traced | numbers.Real) for part in parts):
+            raise TypeError(f"{argument.name} must be a real number, or a regular array of them")
+        lanes += parts * argument.lanes if len(parts) == 1 else parts
+    if formula.textures or not any(isinstance(lane, Traced) for lane in lanes):
+        raise TypeError(f"{formula.name} takes arrays of floats here, not of objects")
+    results = iter(replay(formula.tape, lanes))
+    fields = {
+        name: next(results) if count == 1 else np.array([next(results) for _ in range(count)])
+        for name, count in formula.results
+    }
+    return fields[""] if "" in fields else types.SimpleNamespace(**fields)

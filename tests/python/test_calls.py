@@ -1,0 +1,99 @@
+"""How formulas take their arguments."""
+
+import inspect
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from shadefit import fuzz
+
+RNG = np.random.default_rng(0)
+
+
+def response(u, v, d):
+    return u * (1 - np.exp(-d * (u + v) / (u * v))) / (u + v)
+
+
+def unaligned(values):
+    return np.frombuffer(b"x" + values.tobytes(), values.dtype, offset=1)
+
+
+@pytest.mark.parametrize("size", [0, 1, 7, 129, 5000, 70_001])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda x: x, lambda x: x[::-1], lambda x: np.repeat(x, 3)[::3], lambda x: np.repeat(x, 7)[::7],
+        lambda x: x.astype(">f8"), lambda x: x.astype("f4"), lambda x: x.tolist(), unaligned,
+    ],
+)  # fmt: skip
+def test_any_layout_and_length(size, layout):
+    u, v = layout(RNG.uniform(0.1, 1, size)), RNG.uniform(0.1, 1, size)
+    assert_allclose(
+        fuzz.layer_response(u, v, 0.3), response(np.asarray(u, float), v, 0.3), rtol=1e-13
+    )
+
+
+def test_broadcasting_and_keywords():
+    u, v, d = RNG.uniform(0.1, 1, (50, 1, 3)), RNG.uniform(0.1, 1, (3, 40)).T, np.arange(3)
+    assert_allclose(fuzz.layer_response(u, density=d, n_dot_v=v), response(u, v, d), rtol=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "dtype"),
+    [
+        (np.ones(3, "f4"), 0.5, "f4"), (np.ones(3, "f4"), np.ones(3), "f8"), (np.float32(1), 1, "f4"),
+        (np.ones(3, "f4"), np.ones(3, "u1"), "f4"), (np.ones(3, int), 1, "f8"), (1, True, "f8"),
+    ],
+)  # fmt: skip
+def test_result_dtype(first, second, dtype):
+    assert fuzz.transmittance(first, second).dtype == dtype
+
+
+@pytest.mark.parametrize("size", [1, 300_000])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(("bad", "shown"), [(np.nan, "nan"), (np.inf, "inf"), (0.125, "0.125")])
+def test_a_bad_value_is_named(size, dtype, bad, shown):
+    alpha = np.full(size, 0.5, dtype)
+    alpha[-1] = bad
+    with pytest.raises(ValueError, match=rf"alpha is {shown}, but must be in \[0.15, 1\]"):
+        fuzz.p_s(1, 1, 1, alpha)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: fuzz.p_s(1, -1, 1, 0.5), ValueError, "must come from unit vectors"),
+        (lambda: fuzz.p_s(np.ones(9000), -1, 1, 0.5), ValueError, "must come from unit vectors"),
+        (lambda: fuzz.p_s(np.ones(2), np.ones(3), 1, 0.5), ValueError, r"t_dot_u has shape \(3,\)"),
+        (lambda: fuzz.isotropic_phase([0, 1], [0, 0, 1]), ValueError, "u has shape"),
+        (lambda: fuzz.isotropic_phase([0, 0, 1], [0, 0, 2]), ValueError, "v must be a unit vector"),
+        (lambda: fuzz.q_integral("1"), TypeError, "density must be a real number"),
+        (lambda: fuzz.q_integral(1j), TypeError, "density must be a real number"),
+        (lambda: fuzz.q_integral([None]), TypeError, "density must be a real number"),
+        (lambda: fuzz.q_integral(), TypeError, "needs density"),
+        (lambda: fuzz.q_integral(densty=1), TypeError, "densty"),
+        (lambda: fuzz.fit_p_s(0.5, 23), ValueError, r"tilt is 23, but must be in \[0, 1.5708\]"),
+        (lambda: fuzz.fit_p_s(0.5, 0, "best"), ValueError, "form is 'best'"),
+        (lambda: fuzz.mean_p_s(np.nan, 0), ValueError, "alpha is nan"),
+    ],
+)
+def test_faults_name_their_cause(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
+
+
+def test_rounding_past_a_bound_is_forgiven():
+    assert fuzz.p_s(np.float32(1.0000001), 1, 1, 0.5) == pytest.approx(0.8, abs=1e-6)
+
+
+def test_formulas_act_like_functions():
+    assert list(inspect.signature(fuzz.p_s).parameters) == [
+        "n_dot_u",
+        "t_dot_u",
+        "t_dot_n",
+        "alpha",
+    ]
+    assert "alpha in [0.15, 1]" in fuzz.p_s.__doc__
+    assert pickle.loads(pickle.dumps(fuzz.p_s)) is fuzz.p_s
