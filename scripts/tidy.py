@@ -5,6 +5,7 @@ Their unnamed namespaces therefore must not repeat a name.
 """
 
 import json
+import shlex
 import subprocess
 import sys
 from collections import defaultdict
@@ -24,7 +25,7 @@ def main() -> int:
     for (folder, is_simd), entries in sorted(units.items()):
         unit = ROOT / "build" / f"tidy_{'_'.join(folder.parts)}{'_simd' * is_simd}.cpp"
         unit.write_text("".join(f'#include "{e["file"]}"  // NOLINT\n' for e in entries))
-        words = entries[0]["command"].split()
+        words = shlex.split(entries[0]["command"])
         flags = [word for word in words[1 : words.index("-o")] if not word.startswith("-W")]
         command = ["clang-tidy", "--quiet", str(unit), "--", *flags, "-Wall", "-Wextra"]
         done = subprocess.run(command, capture_output=True, text=True, check=False)

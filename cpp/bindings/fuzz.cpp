@@ -1,5 +1,6 @@
 #include "common.h"
 #include "shadefit/fuzz/shaders.h"
+#include "shadefit/fuzz/slab.h"
 
 SHADEFIT_TOPIC(fuzz) {
   using namespace shadefit::fuzz;
@@ -12,6 +13,14 @@ SHADEFIT_TOPIC(fuzz) {
   m.def("schlick_fibre_normalisation", schlick_fibre_normalisation, "columns"_a, long_call());
   m.def("schlick_p_s", schlick_p_s, "columns"_a, long_call());
   m.def("mean_p_s", mean_p_s, "phase"_a, "columns"_a, long_call());
+
+  m.def("ambient_integral", ambient_integral, "phase"_a, "columns"_a, long_call());
+  m.def("single_scattering_albedo", single_scattering_albedo, "phase"_a, "columns"_a, long_call());
+  py::class_<WalkOptions>(m, "WalkOptions")
+      .def(py::init<std::uint64_t, std::uint64_t, int, bool>(), "paths"_a, "seed"_a, "max_events"_a,
+           "uniform_light"_a);
+  m.def("slab_arguments", slab_arguments);
+  m.def("walk_slab", walk_slab, "lanes"_a, "options"_a, long_call());
 
   m.def("fit_p_s", fit_p_s, "phase"_a, "shape"_a, "tilt"_a, "form"_a, long_call());
   m.def("fit_p_s_two_stage", fit_p_s_two_stage, "phase"_a, long_call());
@@ -33,12 +42,13 @@ SHADEFIT_TOPIC(fuzz) {
       .def_readonly("schlick_normalisation", &SharedFits::schlick_normalisation)
       .def_readonly("formulas", &SharedFits::formulas);
   py::class_<Material>(m, "Material")
-      .def(py::init<std::string, double, double, double, Phase, std::optional<Form>, bool, double,
-                    double>(),
-           "name"_a, "density"_a, "spread"_a, "tilt"_a, "phase"_a, "form"_a, "deferred"_a,
-           "brightness"_a, "wrap"_a);
+      .def(py::init<std::string, double, double, double, Phase, std::optional<Form>, bool, bool,
+                    bool, double, double>(),
+           "name"_a, "density"_a, "spread"_a, "tilt"_a, "phase"_a, "form"_a, "preserve_energy"_a,
+           "fitted_ambient"_a, "deferred"_a, "brightness"_a, "wrap"_a);
   py::class_<BakedMaterial>(m, "BakedMaterial")
-      .def_readonly("p_s", &BakedMaterial::p_s)
+      .def_readonly("fits", &BakedMaterial::fits)
+      .def_readonly("rivals", &BakedMaterial::rivals)
       .def_readonly("constants", &BakedMaterial::constants)
       .def_readonly("formulas", &BakedMaterial::formulas);
   m.def(

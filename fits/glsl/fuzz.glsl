@@ -143,10 +143,10 @@ vec3 sf_fuzz_sample_sggx(vec3 u, vec3 s_diagonal, vec3 s_xy_xz_yz, vec2 xi) {
 // Domain: u, v, t of unit length; alpha in [0.15, 1].
 // Cost: about 29 ops, 4 transcendental. Half precision: not safe (overflow or NaN).
 float sf_fuzz_sggx_fibre_phase(vec3 u, vec3 v, vec3 t, float alpha) {
-    float alpha2 = alpha * alpha;
     vec3 sum = u + v;
     float tmp0 = dot(sum, t);
     float h_dot_t2 = clamp(tmp0 * tmp0 / max(dot(sum, sum), 1.0e-30), 0.0, 1.0);
+    float alpha2 = alpha * alpha;
     float stretch = 1.0 + (1.0 / alpha2 - 1.0) * h_dot_t2;
     float tmp1 = dot(u, t);
     float area2 = 1.0 + (alpha2 - 1.0) * (tmp1 * tmp1);
@@ -346,6 +346,20 @@ vec3 sf_fuzz_deferred_terms(float n_dot_u, float n_dot_v, vec3 albedo, float fuz
     return albedo * mix(clamp(n_dot_u, 0.0, 1.0) * 0.31830987, fuzz, fuzziness);
 }
 
+// Share of the light that leaves after further scattering. `blocked` was scattered and stopped
+//   again, and `on_base` reached the base.
+// Ours: a geometric series with one chance of escape for all bounces.
+// Domain: albedo, on_base in [0, inf); base_albedo, blocked, q in [0, 1]; escape in (0, 0.5].
+// Cost: about 34 ops, 3 transcendental. Half precision: not safe (off by up to 0.006).
+vec3 sf_fuzz_rescattered(vec3 albedo, vec3 base_albedo, float blocked, vec3 on_base, float q, float
+    escape) {
+    vec3 fibre = clamp(albedo, 0.0, 1.0);
+    vec3 stopped = fibre * blocked + on_base * base_albedo * (1.0 - q);
+    vec3 leaves = fibre * (base_albedo * (escape * q) + escape);
+    vec3 returns = fibre * (base_albedo * (escape * (1.0 - q)) + (1.0 - 2.0 * escape));
+    return stopped * leaves / (1.0 - returns);
+}
+
 // Q: share of uniform light that reaches the base unscattered.
 // Ours: found by search, exact at density 0.
 // Error: max 8.7e-05, RMS 6.1e-05.
@@ -362,12 +376,12 @@ float sf_fuzz_q_fit(float density) {
 // Domain: alpha in [0.15, 1]; t_dot_n in [0, 1].
 // Cost: about 11 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
 float sf_fuzz_mean_p_s(float alpha, float t_dot_n) {
-    float offset = -0.15714881 + alpha * (-0.20643164 + 0.07682724 * alpha);
+    float offset = -0.1571376 + alpha * (-0.20645916 + 0.07685246 * alpha);
     float upright = t_dot_n * t_dot_n + offset;
     float bias = upright - upright * alpha;
-    float gain = -0.4656014 + bias * (-7.3035593 - 18.626036 * offset);
-    return 0.36641732 + gain * (offset + bias * (-0.03174867 - 0.15923104 * alpha + 0.06282368 *
-        t_dot_n - 0.026425237 * bias));
+    float gain = -0.46564475 + bias * (-7.3036604 - 18.626577 * offset);
+    return 0.3664078 + gain * (offset + bias * (-0.031741712 - 0.15920217 * alpha + 0.062801726 *
+        t_dot_n - 0.026410088 * bias));
 }
 
 // r(k), which keeps the Schlick fibre from gaining energy.
@@ -387,10 +401,10 @@ float sf_fuzz_schlick_fibre_r(float k) {
 // Domain: n_dot_v, density, p_e in [0, 1].
 // Cost: about 14 ops, 1 transcendental. Half precision: safe (off by up to 0.001).
 float sf_fuzz_g_fit(float n_dot_v, float density, float p_e) {
-    float thinning = 1.0 + density * (2.6598794 - 1.3895175 * density - 1.5965457 * n_dot_v);
-    float kept = thinning - p_e * (1.0 + density * (-0.3437553 - 0.32642648 * n_dot_v));
-    return clamp(kept * (1.0 + n_dot_v * (39.822475 + 18.6564 * n_dot_v)) / (thinning * (1.0 +
-        n_dot_v * (44.99479 + 127.74283 * n_dot_v))), 0.0, 1.0);
+    float thinning = 1.0 + density * (2.659558 - 1.38931 * density - 1.5958048 * n_dot_v);
+    float kept = thinning - p_e * (1.0 + density * (-0.34404388 - 0.3258301 * n_dot_v));
+    return clamp(kept * (1.0 + n_dot_v * (39.83063 + 18.662737 * n_dot_v)) / (thinning * (1.0 +
+        n_dot_v * (45.003048 + 127.77688 * n_dot_v))), 0.0, 1.0);
 }
 
 // Ambient light on SGGX fibres; every argument may vary per pixel. The colour is scattered +
@@ -407,9 +421,9 @@ sf_fuzz_Shading sf_fuzz_ambient_light(vec3 n, vec3 t, vec3 v, vec3 radiance, vec
     float to_base = sf_fuzz_p_s(n_dot_v, dot(t, v), t_dot_n, alpha);
     float unscattered = sf_fuzz_q_fit(density);
     float mean_to_base = sf_fuzz_mean_p_s(alpha, abs(t_dot_n));
-    float tmp0 = clamp(n_dot_v, 0.0, 1.0);
-    float p_e = sf_fuzz_transmittance(tmp0, density);
-    float returned = sf_fuzz_g_fit(tmp0, density, p_e) * (1.0 - to_base);
+    float facing = clamp(n_dot_v, 0.0, 1.0);
+    float p_e = sf_fuzz_transmittance(facing, density);
+    float returned = sf_fuzz_g_fit(facing, density, p_e) * (1.0 - to_base);
     return sf_fuzz_ambient_terms(radiance, albedo, returned, p_e, unscattered, mean_to_base);
 }
 
@@ -468,6 +482,23 @@ float sf_fuzz_p_s_two_stage(float n_dot_u, float t_dot_u, float alpha, float til
     return c0 + n_dot_u * (c1 + c3 * n_dot_u + c4 * t_dot_u) + t_dot_u * (c2 + c5 * t_dot_u);
 }
 
+// Share of the light from u that leaves the layer after one scattering.
+// Ours: the share sent upwards, times a fitted chance of escape.
+// Error: max 0.011, RMS 0.0078.
+// Domain: n_dot_u in [0, 1]; t_dot_u in [-1, 1].
+// Cost: about 28 ops, 4 transcendental. Half precision: safe (off by up to 0.001).
+float sf_fuzz_crushed_velvet_single_albedo(float n_dot_u, float t_dot_u) {
+    float lean = -0.0014773152 + n_dot_u * (-0.09989035 - 0.021262378 * n_dot_u + 0.05743595 *
+        t_dot_u) + t_dot_u * (0.55046135 - 0.35883987 * t_dot_u);
+    float area2 = max(1.0 + n_dot_u * (0.40307987 - 0.3157201 * n_dot_u + 0.21211173 * t_dot_u) +
+        t_dot_u * (-1.3783034 + 0.3283634 * t_dot_u), 0.01);
+    float upwards = (1.0 - exp(-0.2 / max(n_dot_u, 1.0e-12))) * (1.0 - clamp(0.5 + lean *
+        inversesqrt(area2), 0.0, 1.0));
+    float root = sqrt(n_dot_u);
+    return upwards * (1.0042576 + root * (-0.8906252 + root * 0.5892868) + t_dot_u * (-0.020008832 +
+        root * -0.21184045 + t_dot_u * 0.040846754));
+}
+
 // Share of the light from u that goes down to the base, for alpha = 0.53 and tilt = 23 degrees.
 // Ours: a quadratic over the root of a quadratic.
 // Error: max 0.0039, RMS 0.001.
@@ -481,34 +512,85 @@ float sf_fuzz_crushed_velvet_p_s(float n_dot_u, float t_dot_u) {
     return clamp(0.5 + lean * inversesqrt(area2), 0.0, 1.0);
 }
 
+// Share of uniform light that the fibres scatter once towards v.
+// Ours: G times a quadratic over a root, fitted to the true integral.
+// Error: max 0.011, RMS 0.00088.
+// Domain: n_dot_v in [0, 1]; t_dot_v in [-1, 1].
+// Cost: about 32 ops, 4 transcendental. Half precision: safe (off by up to 0.001).
+float sf_fuzz_crushed_velvet_ambient(float n_dot_v, float t_dot_v) {
+    float thinning = 1.0 + 0.2 * (2.3816962 - 1.5958048 * n_dot_v);
+    float kept = thinning - exp(-0.2 / max(n_dot_v, 1.0e-12)) * (1.0 + 0.2 * (-0.34404388 -
+        0.3258301 * n_dot_v));
+    float response = clamp(kept * (1.0 + n_dot_v * (39.83063 + 18.662737 * n_dot_v)) / (thinning *
+        (1.0 + n_dot_v * (45.003048 + 127.77688 * n_dot_v))), 0.0, 1.0);
+    float lean = 0.046262182 + n_dot_v * (0.10128649 + 0.32865468 * n_dot_v - 1.3794521 * t_dot_v) +
+        t_dot_v * (-0.6678187 + 0.62749 * t_dot_v);
+    float area2 = max(1.0 + n_dot_v * (2.943495 + 6.217696 * n_dot_v - 2.5721102 * t_dot_v) +
+        t_dot_v * (-2.360911 + 1.5565583 * t_dot_v), 0.01);
+    return clamp(response * (0.5 + lean * inversesqrt(area2)), 0.0, 1.0);
+}
+
 // One light on crushed_velvet: density 0.2, spread 0.2, tilt 23 degrees. The fibres lean towards
 //   `comb`. The colour is light * (scattered + base_attenuation * base BRDF * base cosine).
-// Reconstructed: Patry 2020.
-// Domain: n, u, v of unit length; comb finite; albedo in [0, inf).
-// Cost: about 105 ops, 11 transcendental. Half precision: not safe (overflow or NaN).
-sf_fuzz_Shading sf_fuzz_crushed_velvet_direct_light(vec3 n, vec3 comb, vec3 u, vec3 v, vec3 albedo)
-    {
+// Ours: the layer of Patry 2020, with our corrections.
+// Domain: n, u, v of unit length; comb finite; albedo in [0, inf); base_albedo in [0, 1].
+// Cost: about 160 ops, 15 transcendental. Half precision: not safe (overflow or NaN).
+sf_fuzz_Shading sf_fuzz_crushed_velvet_direct_light(vec3 n, vec3 comb, vec3 u, vec3 v, vec3 albedo,
+    vec3 base_albedo) {
     vec3 t = sf_fuzz_fibre_direction(n, comb, 0.40142572);
-    float n_dot_u = dot(n, u);
+    float n_dot_u = clamp(dot(n, u), 0.0, 1.0);
+    float n_dot_v = dot(n, v);
+    float t_dot_u = dot(t, u);
     float phase = sf_fuzz_sggx_fibre_phase(u, v, t, 0.5301316);
-    float to_base = sf_fuzz_crushed_velvet_p_s(clamp(n_dot_u, 0.0, 1.0), dot(t, u));
-    return sf_fuzz_direct_terms(n_dot_u, dot(n, v), albedo, 0.2, phase, to_base);
+    float downwards = sf_fuzz_crushed_velvet_p_s(n_dot_u, t_dot_u);
+    float arriving = downwards * 0.7402734;
+    sf_fuzz_Shading once = sf_fuzz_direct_terms(n_dot_u, n_dot_v, albedo, 0.2, phase, arriving);
+    float caught = 1.0 - sf_fuzz_transmittance(n_dot_u, 0.2);
+    float blocked = clamp(caught * (1.0 - arriving) - sf_fuzz_crushed_velvet_single_albedo(n_dot_u,
+        t_dot_u), 0.0, 1.0);
+    vec3 on_base = albedo * (caught * arriving) + (1.0 - caught);
+    vec3 again = sf_fuzz_rescattered(albedo, base_albedo, blocked, on_base, 0.7038906, 0.3701367);
+    float glow = (1.0 - sf_fuzz_transmittance(n_dot_v, 0.2)) * 3.3771305;
+    return sf_fuzz_Shading(once.scattered + again * (n_dot_u * 0.31830987) * glow,
+        once.base_attenuation);
 }
 
 // Ambient light on crushed_velvet: density 0.2, spread 0.2, tilt 23 degrees. The colour is
 //   scattered + base_attenuation * (the base's ambient diffuse and specular). `radiance` comes from
 //   mean_radiance.
-// Reconstructed: Patry 2020.
-// Domain: n, v of unit length; comb finite; radiance, albedo in [0, inf).
-// Cost: about 82 ops, 6 transcendental. Half precision: safe (off by up to 0.003).
+// Ours: the layer of Patry 2020, with our corrections.
+// Domain: n, v of unit length; comb finite; radiance, albedo in [0, inf); base_albedo in [0, 1].
+// Cost: about 122 ops, 9 transcendental. Half precision: safe (off by up to 0.002).
 sf_fuzz_Shading sf_fuzz_crushed_velvet_ambient_light(vec3 n, vec3 comb, vec3 v, vec3 radiance, vec3
-    albedo) {
+    albedo, vec3 base_albedo) {
     vec3 t = sf_fuzz_fibre_direction(n, comb, 0.40142572);
     float n_dot_v = clamp(dot(n, v), 0.0, 1.0);
-    float to_base = sf_fuzz_crushed_velvet_p_s(clamp(n_dot_v, 0.0, 1.0), dot(t, v));
     float p_e = sf_fuzz_transmittance(n_dot_v, 0.2);
-    float returned = sf_fuzz_g_fit(n_dot_v, 0.2, p_e) * (1.0 - to_base);
-    return sf_fuzz_ambient_terms(radiance, albedo, returned, p_e, 0.7038906, 0.6935574);
+    float returned = sf_fuzz_crushed_velvet_ambient(n_dot_v, dot(t, v));
+    sf_fuzz_Shading once = sf_fuzz_ambient_terms(radiance, albedo, returned, p_e, 0.7038906,
+        0.5134221);
+    vec3 on_base = albedo * 0.1520291 + 0.7038906;
+    vec3 again = sf_fuzz_rescattered(albedo, base_albedo, 0.07497649, on_base, 0.7038906,
+        0.3701367);
+    float glow = (1.0 - sf_fuzz_transmittance(n_dot_v, 0.2)) * 3.3771305;
+    return sf_fuzz_Shading(once.scattered + again * radiance * glow, once.base_attenuation);
+}
+
+// Share of the light from u that leaves the layer after one scattering.
+// Ours: the share sent upwards, times a fitted chance of escape.
+// Error: max 0.0027, RMS 0.0019.
+// Domain: n_dot_u in [0, 1]; t_dot_u in [-1, 1].
+// Cost: about 28 ops, 4 transcendental. Half precision: safe (off by up to 0.002).
+float sf_fuzz_deferred_single_albedo(float n_dot_u, float t_dot_u) {
+    float lean = 3.736246e-07 + n_dot_u * (0.017465856 + 0.0034357395 * n_dot_u + 0.0034357395 *
+        t_dot_u) + t_dot_u * (0.017465856 + 0.0034357395 * t_dot_u);
+    float area2 = max(1.0 + n_dot_u * (0.16727039 + 0.03246658 * n_dot_u + 0.03246658 * t_dot_u) +
+        t_dot_u * (0.16727039 - 0.017033422 * t_dot_u), 0.01);
+    float upwards = (1.0 - exp(-0.5 / max(n_dot_u, 1.0e-12))) * (1.0 - clamp(0.5 + lean *
+        inversesqrt(area2), 0.0, 1.0));
+    float root = sqrt(n_dot_u);
+    return upwards * (1.0053927 + root * (-0.36946476 + root * -1.2796781) + t_dot_u * (-1.2737085 +
+        root * 4.9678755 + t_dot_u * -2.4898624));
 }
 
 // Share of the light from u that goes down to the base, for k = -0.099 and tilt = 0 degrees.
@@ -524,33 +606,68 @@ float sf_fuzz_deferred_p_s(float n_dot_u, float t_dot_u) {
     return clamp(0.5 + lean * inversesqrt(area2), 0.0, 1.0);
 }
 
+// Share of uniform light that the fibres scatter once towards v.
+// Ours: G times a quadratic over a root, fitted to the true integral.
+// Error: max 0.0036, RMS 0.00036.
+// Domain: n_dot_v in [0, 1]; t_dot_v in [-1, 1].
+// Cost: about 32 ops, 4 transcendental. Half precision: safe (off by up to 0.0007).
+float sf_fuzz_deferred_ambient(float n_dot_v, float t_dot_v) {
+    float thinning = 1.0 + 0.5 * (1.9649031 - 1.5958048 * n_dot_v);
+    float kept = thinning - exp(-0.5 / max(n_dot_v, 1.0e-12)) * (1.0 + 0.5 * (-0.34404388 -
+        0.3258301 * n_dot_v));
+    float response = clamp(kept * (1.0 + n_dot_v * (39.83063 + 18.662737 * n_dot_v)) / (thinning *
+        (1.0 + n_dot_v * (45.003048 + 127.77688 * n_dot_v))), 0.0, 1.0);
+    float lean = -0.003627402 + n_dot_v * (-0.008299729 + 0.0016486015 * n_dot_v + 0.0016486015 *
+        t_dot_v) + t_dot_v * (-0.008299729 + 0.0016486015 * t_dot_v);
+    float area2 = max(1.0 + n_dot_v * (-0.95012736 + 0.37515888 * n_dot_v + 0.37515888 * t_dot_v) +
+        t_dot_v * (-0.95012736 + 0.3256589 * t_dot_v), 0.01);
+    return clamp(response * (0.5 + lean * inversesqrt(area2)), 0.0, 1.0);
+}
+
 // One light on deferred: density 0.5, spread 0.9, tilt 0 degrees. The fibres lean towards `comb`.
 //   The colour is light * (scattered + base_attenuation * base BRDF * base cosine).
-// Reconstructed: Patry 2020.
-// Domain: n, u, v of unit length; comb finite; albedo in [0, inf).
-// Cost: about 69 ops, 9 transcendental. Half precision: not safe (overflow or NaN).
-sf_fuzz_Shading sf_fuzz_deferred_direct_light(vec3 n, vec3 comb, vec3 u, vec3 v, vec3 albedo) {
+// Ours: the layer of Patry 2020, with our corrections.
+// Domain: n, u, v of unit length; comb finite; albedo in [0, inf); base_albedo in [0, 1].
+// Cost: about 124 ops, 13 transcendental. Half precision: not safe (overflow or NaN).
+sf_fuzz_Shading sf_fuzz_deferred_direct_light(vec3 n, vec3 comb, vec3 u, vec3 v, vec3 albedo, vec3
+    base_albedo) {
     vec3 t = n;
-    float n_dot_u = dot(n, u);
+    float n_dot_u = clamp(dot(n, u), 0.0, 1.0);
+    float n_dot_v = dot(n, v);
+    float t_dot_u = dot(t, u);
     float phase = sf_fuzz_schlick_fibre_phase(u, v, t, -0.099, 0.8464538);
-    float to_base = sf_fuzz_deferred_p_s(clamp(n_dot_u, 0.0, 1.0), dot(t, u));
-    return sf_fuzz_direct_terms(n_dot_u, dot(n, v), albedo, 0.5, phase, to_base);
+    float downwards = sf_fuzz_deferred_p_s(n_dot_u, t_dot_u);
+    float arriving = downwards * 0.55679125;
+    sf_fuzz_Shading once = sf_fuzz_direct_terms(n_dot_u, n_dot_v, albedo, 0.5, phase, arriving);
+    float caught = 1.0 - sf_fuzz_transmittance(n_dot_u, 0.5);
+    float blocked = clamp(caught * (1.0 - arriving) - sf_fuzz_deferred_single_albedo(n_dot_u,
+        t_dot_u), 0.0, 1.0);
+    vec3 on_base = albedo * (caught * arriving) + (1.0 - caught);
+    vec3 again = sf_fuzz_rescattered(albedo, base_albedo, blocked, on_base, 0.44320872, 0.27839562);
+    float glow = (1.0 - sf_fuzz_transmittance(n_dot_v, 0.5)) * 1.7960051;
+    return sf_fuzz_Shading(once.scattered + again * (n_dot_u * 0.31830987) * glow,
+        once.base_attenuation);
 }
 
 // Ambient light on deferred: density 0.5, spread 0.9, tilt 0 degrees. The colour is scattered +
 //   base_attenuation * (the base's ambient diffuse and specular). `radiance` comes from
 //   mean_radiance.
-// Reconstructed: Patry 2020.
-// Domain: n, v of unit length; comb finite; radiance, albedo in [0, inf).
-// Cost: about 47 ops, 4 transcendental. Half precision: safe (off by up to 0.003).
+// Ours: the layer of Patry 2020, with our corrections.
+// Domain: n, v of unit length; comb finite; radiance, albedo in [0, inf); base_albedo in [0, 1].
+// Cost: about 87 ops, 7 transcendental. Half precision: safe (off by up to 0.002).
 sf_fuzz_Shading sf_fuzz_deferred_ambient_light(vec3 n, vec3 comb, vec3 v, vec3 radiance, vec3
-    albedo) {
+    albedo, vec3 base_albedo) {
     vec3 t = n;
     float n_dot_v = clamp(dot(n, v), 0.0, 1.0);
-    float to_base = sf_fuzz_deferred_p_s(clamp(n_dot_v, 0.0, 1.0), dot(t, v));
     float p_e = sf_fuzz_transmittance(n_dot_v, 0.5);
-    float returned = sf_fuzz_g_fit(n_dot_v, 0.5, p_e) * (1.0 - to_base);
-    return sf_fuzz_ambient_terms(radiance, albedo, returned, p_e, 0.44320872, 0.52514166);
+    float returned = sf_fuzz_deferred_ambient(n_dot_v, dot(t, v));
+    sf_fuzz_Shading once = sf_fuzz_ambient_terms(radiance, albedo, returned, p_e, 0.44320872,
+        0.29239428);
+    vec3 on_base = albedo * 0.16280259 + 0.44320872;
+    vec3 again = sf_fuzz_rescattered(albedo, base_albedo, 0.23239681, on_base, 0.44320872,
+        0.27839562);
+    float glow = (1.0 - sf_fuzz_transmittance(n_dot_v, 0.5)) * 1.7960051;
+    return sf_fuzz_Shading(once.scattered + again * radiance * glow, once.base_attenuation);
 }
 
 // Deferred diffuse times cosine on deferred: density 0.5, spread 0.9, tilt 0 degrees. It replaces

@@ -9,6 +9,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
@@ -50,6 +51,7 @@ mean_radiance = _formulas["mean_radiance"]
 ambient_terms = _formulas["ambient_terms"]
 wrapped_cosine = _formulas["wrapped_cosine"]
 deferred_terms = _formulas["deferred_terms"]
+rescattered = _formulas["rescattered"]
 
 
 def _phase(name: str) -> _fuzz.Phase:
@@ -73,6 +75,63 @@ def schlick_p_s(n_dot_u: ArrayLike, t_dot_u: ArrayLike, t_dot_n: ArrayLike, k: A
 def mean_p_s(alpha: ArrayLike, tilt: ArrayLike, phase: Phase = "sggx") -> Floats:
     """The cosine-weighted mean of P_s, by quadrature. For Schlick fibres, pass k as `alpha`."""
     return call_target(functools.partial(_fuzz.mean_p_s, _phase(phase)), alpha=alpha, tilt=tilt)
+
+
+def ambient_integral(
+    n_dot_v: ArrayLike,
+    t_dot_v: ArrayLike,
+    t_dot_n: ArrayLike,
+    alpha: ArrayLike,
+    density: ArrayLike,
+    phase: Phase = "sggx",
+) -> Floats:
+    """What white fibres return of uniform light after one scattering, by quadrature."""
+    target = functools.partial(_fuzz.ambient_integral, _phase(phase))
+    return call_target(
+        target, n_dot_v=n_dot_v, t_dot_v=t_dot_v, t_dot_n=t_dot_n, alpha=alpha, density=density
+    )
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Monte Carlo estimates in RGB, each with its standard error."""
+
+    #: The share of the light that leaves, in any direction.
+    albedo: Floats
+    albedo_error: Floats
+    #: The BRDF towards v. Under uniform light, pi times this is the brightness.
+    brdf: Floats
+    brdf_error: Floats
+
+
+def walk(
+    n: ArrayLike,
+    t: ArrayLike,
+    u: ArrayLike | None,
+    v: ArrayLike,
+    albedo: ArrayLike,
+    density: ArrayLike,
+    alpha: ArrayLike,
+    base_albedo: ArrayLike,
+    *,
+    paths: int = 100_000,
+    seed: int = 0,
+    max_events: int | None = None,
+) -> Walk:
+    """SGGX fibres over a Lambertian base, path traced with all orders of scattering.
+
+    The arguments broadcast, and each point gets `paths` paths. `u=None` is uniform light.
+    """
+    if paths < 2 or seed < 0:
+        raise ValueError(f"paths is {paths} and seed is {seed}, but they must be at least 2 and 0")
+    slab = _fuzz.slab_arguments()(
+        n, t, n if u is None else u, v, albedo, density, alpha, base_albedo
+    )
+    shape = np.shape(slab.density)
+    fields = (np.reshape(field, (math.prod(shape), -1)) for field in vars(slab).values())
+    options = _fuzz.WalkOptions(int(paths), seed, max_events or 0, u is None)
+    sums = _fuzz.walk_slab([lane for field in fields for lane in field.T], options)
+    return Walk(*np.reshape(sums, (4, 3, -1)).transpose(0, 2, 1).reshape(4, *shape, 3))
 
 
 def fit_p_s(
@@ -142,7 +201,8 @@ def ambient_light(
 class Material:
     """Fibres whose density, spread and tilt are constant, so that they can be folded into a shader.
 
-    `p_s` chooses the tier. `deferred` adds `diffuse`, which uses `brightness` and `wrap`.
+    `p_s` chooses the tier. Set `energy` and `ambient` to "published" for the talk's own model.
+    `deferred` adds `diffuse`, which uses `brightness` and `wrap`.
     """
 
     name: str = "material"
@@ -151,6 +211,8 @@ class Material:
     tilt: float = 0.0
     phase: Phase = "sggx"
     p_s: Literal["refined", "published", "exact"] = "refined"
+    energy: Literal["preserving", "published"] = "preserving"
+    ambient: Literal["fitted", "published"] = "fitted"
     deferred: bool = False
     brightness: float = 5.0
     wrap: float = 0.2
@@ -160,6 +222,8 @@ class Material:
         form = choose("p_s", self.p_s, {**_fuzz.Form.__members__, "exact": None})
         material = _fuzz.Material(
             self.name, self.density, self.spread, self.tilt, _phase(self.phase), form,
+            choose("energy", self.energy, {"preserving": True, "published": False}),
+            choose("ambient", self.ambient, {"fitted": True, "published": False}),
             self.deferred, self.brightness, self.wrap,
         )  # fmt: skip
         return _fuzz.bake_material(material, _shared_fits(max(max_density, self.density)))
@@ -171,13 +235,18 @@ class Material:
         return documented(formulas[f"{self.name}_{name}"])
 
     @property
+    def fits(self) -> dict[str, Fit]:
+        """Those of "p_s", "single_albedo" and "ambient" that its functions use."""
+        return {fit.name.removeprefix(f"{self.name}_"): Fit(fit) for fit in self._baked().fits}
+
+    @property
     def direct_light(self) -> _core.Formula:
-        """(n, comb, u, v, albedo) -> .scattered, .base_attenuation"""
+        """(n, comb, u, v, albedo, base_albedo) -> .scattered, .base_attenuation"""
         return self._formula("direct_light")
 
     @property
     def ambient_light(self) -> _core.Formula:
-        """(n, comb, v, radiance, albedo) -> .scattered, .base_attenuation"""
+        """(n, comb, v, radiance, albedo, base_albedo) -> .scattered, .base_attenuation"""
         return self._formula("ambient_light")
 
     @property

@@ -92,6 +92,57 @@ def mitsuba_rows():
         yield compare(f"SGGX phase, 4×10⁶ float32, {layout}", ours, "Mitsuba 3 (LLVM)", theirs, 2)
 
 
+def slab_rows():
+    """Isotropic fibres, for which Mitsuba's slab is ours. It is reciprocal, so the radiance under a
+    white sky is the albedo for light from the view's direction."""
+    mitsuba.set_variant("llvm_ad_rgb")
+    transform, density, fibres, base = mitsuba.ScalarTransform4f, 0.5, [0.9, 0.6, 0.3], 0.5
+    view, side, samples = [0.6, 0, 0.8], 64, 256
+    medium = {"type": "homogeneous", "sigma_t": density, "albedo": {"type": "rgb", "value": fibres}}
+    scene = mitsuba.load_dict(
+        {
+            "type": "scene",
+            "integrator": {"type": "volpath", "max_depth": -1},
+            "sky": {"type": "constant"},
+            "sensor": {
+                "type": "orthographic",
+                "to_world": transform().look_at(
+                    np.multiply(view, 9).tolist(), [0, 0, 0], [0, 1, 0]
+                ),
+                "film": {
+                    "type": "hdrfilm",
+                    "width": side,
+                    "height": side,
+                    "rfilter": {"type": "box"},
+                },
+            },
+            "layer": {
+                "type": "cube",
+                "to_world": transform().scale([300, 300, 1]),
+                "bsdf": {"type": "null"},
+                "interior": medium,
+            },
+            "base": {
+                "type": "rectangle",
+                "to_world": transform().scale(300),
+                "bsdf": {"type": "diffuse", "reflectance": base},
+            },
+        }
+    )
+
+    def theirs():
+        return np.array(mitsuba.render(scene, spp=samples)).mean((0, 1), dtype=float)
+
+    def ours():
+        up = [0, 0, 1]
+        return fuzz.walk(up, up, view, up, fibres, density, 1, base, paths=side * side * samples)
+
+    gap, error = np.abs(theirs() - ours().albedo).max(), ours().albedo_error.max()
+    note = f"albedos within {gap:.1g}; our standard error is {error:.1g}"
+    assert gap < 8 * error, note
+    yield compare("Path-traced slab, 10⁶ paths", ours, "Mitsuba 3 volpath (LLVM)", theirs, 2, note)
+
+
 def fit_rows():
     def model(mu, x, a0, a1, a2, a3, a4, a5, b1, b2, b3, b4, b5):
         below = 1 + mu * (b1 + b3 * mu + b4 * x) + x * (b2 + b5 * x)
@@ -127,4 +178,5 @@ def fit_rows():
 def rows():
     yield from p_s_rows()
     yield from mitsuba_rows()
+    yield from slab_rows()
     yield from fit_rows()

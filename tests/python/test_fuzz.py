@@ -1,33 +1,16 @@
 """The fuzz BRDF against independently computed values, quadrature, and its own invariants."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import integrate, stats
 
 from shadefit import fuzz
+from support.directions import N, direction, random_hemisphere, sphere_rule
 
-N = np.array([0.0, 0.0, 1.0])
 SKEWED = ([0.5, 0.9, 0.2], [0.2, -0.1, 0.15])
-
-
-def direction(polar, azimuth=0.0):
-    polar, azimuth = np.broadcast_arrays(np.radians(polar), np.radians(azimuth))
-    return np.stack(
-        [np.sin(polar) * np.cos(azimuth), np.sin(polar) * np.sin(azimuth), np.cos(polar)], -1
-    )
-
-
-def sphere_rule(side, lowest_z=-1.0):
-    z, weights = np.polynomial.legendre.leggauss(side)
-    z, weights = lowest_z + (z + 1) * (1 - lowest_z) / 2, weights * (1 - lowest_z) / 2
-    azimuth = (np.arange(2 * side) + 0.5) * 180 / side
-    return direction(np.degrees(np.arccos(z))[:, None], azimuth), weights[:, None] * np.pi / side
-
-
-def random_hemisphere(count, seed=0):
-    rng = np.random.default_rng(seed)
-    return direction(np.degrees(np.arccos(rng.random(count))), rng.uniform(0, 360, count))
 
 
 @pytest.mark.parametrize(
@@ -169,9 +152,6 @@ def test_refined_p_s_halves_both_errors_and_reports_them_truly():
                 assert np.abs(found[-1]).max() <= 1.01 * fit.max_error
                 assert np.sqrt(np.mean(found[-1] ** 2)) == pytest.approx(fit.rms_error, rel=0.1)
     refined, published = np.abs(errors["refined"]), np.abs(errors["published"])
-    print(
-        refined.max(), published.max(), np.sqrt(np.mean(refined**2)), np.sqrt(np.mean(published**2))
-    )
     assert 2 * refined.max() <= published.max()
     assert 4 * np.mean(refined**2) <= np.mean(published**2)
 
@@ -207,9 +187,13 @@ def test_wrap_lighting_keeps_energy():
 
 
 def test_a_material_agrees_with_the_per_pixel_functions():
-    velvet, u, v = fuzz.CRUSHED_VELVET, random_hemisphere(500), random_hemisphere(500, seed=1)
+    velvet, u, v = (
+        dataclasses.replace(fuzz.CRUSHED_VELVET, energy="published"),
+        random_hemisphere(500),
+        random_hemisphere(500, seed=1),
+    )
     alpha = fuzz.alpha_from_spread(0.2)
-    baked = velvet.direct_light(N, [3, 0, 1], u, v, 0.9)
+    baked = velvet.direct_light(N, [3, 0, 1], u, v, 0.9, 0.5)
     exact = fuzz.direct_light(N, direction(23), u, v, 0.9, 0.2, alpha)
     assert_allclose(baked.scattered, exact.scattered, atol=1e-12)
     assert_allclose(baked.base_attenuation, exact.base_attenuation, atol=0.004)  # The fit of P_s.

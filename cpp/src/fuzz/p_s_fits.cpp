@@ -1,6 +1,7 @@
 // Fits of P_s and of its mean.
 #include <fmt/core.h>
 
+#include "fuzz/forms.h"
 #include "shadefit/fit/two_stage.h"
 #include "shadefit/fuzz/fits.h"
 #include "shadefit/fuzz/phase.h"
@@ -12,27 +13,11 @@ using expr::Provenance;
 
 constexpr Range kTilts = closed(0, 0.5 * kPi);
 
-/// c[0] + c[1] mu + c[2] x + c[3] mu^2 + c[4] mu x + c[5] x^2
-Expr quadratic(const Expr& mu, const Expr& x, std::span<const Expr> c) {
-  return c[0] + mu * (c[1] + c[3] * mu + c[4] * x) + x * (c[2] + c[5] * x);
-}
-
-Expr radicand(const Exprs& x, const Exprs& c) {
-  return quadratic(x[0], x[1], Exprs{1.0, c[6], c[7], c[8], c[9], c[10]});
-}
-
-constexpr double kMinRadicand = 0.01;
-
 Exprs published_form(const Exprs& x, const Exprs& c) {
   return {saturate(quadratic(x[0], x[1], c))};
 }
 
-/// The floor also keeps it finite when a shader's t is not quite at the fitted tilt.
-Exprs refined_form(const Exprs& x, const Exprs& c) {
-  LET(lean, quadratic(x[0], x[1], c));
-  LET(area2, max(radicand(x, c), kMinRadicand));
-  return {saturate(0.5 + lean * inverse_sqrt(area2))};
-}
+Exprs refined_form(const Exprs& x, const Exprs& c) { return {saturate(refined(x, c))}; }
 
 /// t_dot_u for the light at an azimuth that `turn` sweeps as it goes from -1 to 1. With n_dot_u
 /// uniform too, directions are uniform over the hemisphere.

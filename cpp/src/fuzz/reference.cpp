@@ -4,9 +4,8 @@
 #include <numeric>
 
 #include "shadefit/expr/integral.h"
-#include "shadefit/fuzz/closed_forms.h"
 #include "shadefit/fuzz/fits.h"
-#include "shadefit/fuzz/phase.h"
+#include "shadefit/fuzz/layer.h"
 #include "shadefit/math/quadrature.h"
 
 namespace shadefit::fuzz {
@@ -40,20 +39,26 @@ Target make_normalisation() {
   });
 }
 
-/// (n_dot_u, t_dot_u, t_dot_n, k) -> the unnormalised lobe's integral over v above the horizon.
+/// A direction w above the horizon, as the mirror image of u about h.
+struct Mirrored {
+  Expr h_dot_t2, n_dot_w, t_dot_w;
+};
+
+/// (n_dot_u, t_dot_u, t_dot_n, shape, density) -> the integral of `integrand` over w.
 ///
 /// Take h at longitude psi from the bisector of u and n, and at latitude beta from their plane.
-/// Then v is above the horizon where |psi| < pi / 4 and tan^2 beta < cos(2 psi) / mu. Substituting
+/// Then w is above the horizon where |psi| < pi / 4 and tan^2 beta < cos(2 psi) / mu. Substituting
 /// psi = pi / 4 sin(tau) and y = tan(beta / 2) leaves a smooth integrand without trigonometry.
-Target make_upward_share() {
-  const Columns nodes =
-      mapped(product_rule(gauss_legendre(56, -0.5 * kPi, 0.5 * kPi), gauss_legendre(64, -1.0, 1.0)),
-             [](const Exprs& node) {
-               const Expr psi = 0.25 * kPi * sin(node[0]);
-               return Exprs{cos(psi), sin(psi), max(cos(2.0 * psi), 1e-30), node[1],
-                            0.25 * kPi * cos(node[0]) * node[2]};
-             });
-  return expr::integral(nodes, 4, [](const Exprs& node, const Exprs& in) {
+Target over_hemisphere(int side,
+                       const std::function<Expr(const Mirrored&, const Exprs&)>& integrand) {
+  const Columns nodes = mapped(product_rule(gauss_legendre(side * 7 / 8, -0.5 * kPi, 0.5 * kPi),
+                                            gauss_legendre(side, -1.0, 1.0)),
+                               [](const Exprs& node) {
+                                 const Expr psi = 0.25 * kPi * sin(node[0]);
+                                 return Exprs{cos(psi), sin(psi), max(cos(2.0 * psi), 1e-30),
+                                              node[1], 0.25 * kPi * cos(node[0]) * node[2]};
+                               });
+  return expr::integral(nodes, 5, [&](const Exprs& node, const Exprs& in) {
     const Expr& mu = in[0];
     const Expr cos_half = sqrt(0.5 + 0.5 * mu);
     const Expr sin_half = safe_sqrt(0.5 - 0.5 * mu);
@@ -69,8 +74,20 @@ Target make_upward_share() {
     const Expr h_dot_t =
         cos_beta * (node[0] * t_along + node[1] * t_across) + 2.0 * y * shrink * t_out;
     const Expr h_dot_u = cos_beta * (node[0] * cos_half + node[1] * sin_half);
-    return Exprs{schlick_fibre_lobe(h_dot_t * h_dot_t, in[3]) * h_dot_u * cos_beta * shrink *
-                 reach * (8.0 * node[4])};
+    const Expr h_dot_n = cos_beta * (node[0] * cos_half - node[1] * sin_half);
+    const Mirrored w{h_dot_t * h_dot_t, 2.0 * h_dot_u * h_dot_n - mu,
+                     2.0 * h_dot_u * h_dot_t - in[1]};
+    return Exprs{integrand(w, in) * h_dot_u * cos_beta * shrink * reach * (8.0 * node[4])};
+  });
+}
+
+/// The integral of g p over the other direction, which is the light's if `towards_viewer`.
+Target make_returned(Phase phase, bool towards_viewer) {
+  return over_hemisphere(40, [=](const Mirrored& w, const Exprs& in) {
+    const Expr lobe = phase == Phase::sggx
+                          ? sggx_fibre_lobe(w.h_dot_t2, towards_viewer ? w.t_dot_w : in[1], in[3])
+                          : schlick_fibre_lobe(w.h_dot_t2, in[3]);
+    return lobe * layer_response(w.n_dot_w, in[0], in[4]);
   });
 }
 
@@ -83,14 +100,18 @@ Columns hemisphere_rule(int side) {
       });
 }
 
-double mean_schlick_p_s(double k, double tilt) {
+/// The cosine-weighted mean over u of a target of (n_dot_u, t_dot_u, t_dot_n, then `rest`).
+double mean_over_light(const Target& target, double tilt, const Column& rest) {
   static const Columns rule = hemisphere_rule(24);
   const std::size_t count = row_count(rule);
-  Columns arguments{rule[0], Column(count), Column(count, cos(tilt)), Column(count, k)};
+  Columns arguments{rule[0], Column(count), Column(count, cos(tilt))};
   for (std::size_t i = 0; i < count; ++i) {
     arguments[1][i] = rule[0][i] * cos(tilt) + rule[1][i] * sin(tilt);
   }
-  const Column values = schlick_p_s(arguments)[0];
+  for (const double value : rest) {
+    arguments.emplace_back(count, value);
+  }
+  const Column values = target(arguments)[0];
   return std::inner_product(values.begin(), values.end(), rule[2].begin(), 0.0);
 }
 
@@ -100,6 +121,23 @@ const expr::Formula& checked_cosines() {
                                                  {"t_dot_n", closed(-1, 1)},
                                                  {"alpha", shape_range(Phase::sggx)}});
   return formula;
+}
+
+/// Checks the arguments of a target made by over_hemisphere, and normalises Schlick's lobe.
+Columns integrate_lobe(const Target& target, Phase phase, Columns arguments) {
+  const std::size_t count = row_count(arguments);
+  std::ignore = checked_cosines()(
+      Columns{arguments.at(0), arguments.at(1), arguments.at(2), Column(count, 1.0)});
+  check_all("the cosine to the normal", arguments[0], closed(0, 1));
+  check_all(phase == Phase::sggx ? "alpha" : "k", arguments.at(3), shape_range(phase));
+  check_all("density", arguments.at(4), at_least(0));
+  std::transform(arguments[0].begin(), arguments[0].end(), arguments[0].begin(), saturate<double>);
+  Columns result = target(arguments);
+  if (phase == Phase::schlick) {
+    const Column r = schlick_fibre_normalisation({arguments[3]})[0];
+    std::transform(r.begin(), r.end(), result[0].begin(), result[0].begin(), std::multiplies());
+  }
+  return result;
 }
 
 }  // namespace
@@ -113,19 +151,31 @@ Columns schlick_fibre_normalisation(const Columns& k) {
 }
 
 Columns schlick_p_s(const Columns& arguments) {
-  static const Target upward_share = make_upward_share();
-  const std::size_t count = row_count(arguments);
-  std::ignore = checked_cosines()(
-      Columns{arguments.at(0), arguments.at(1), arguments.at(2), Column(count, 1.0)});
-  check_all("n_dot_u", arguments[0], closed(0, 1));
-  Columns result = schlick_fibre_normalisation({arguments.at(3)});
-  Columns clamped = arguments;
-  std::transform(clamped[0].begin(), clamped[0].end(), clamped[0].begin(), saturate<double>);
-  const Column upwards = upward_share(clamped)[0];
-  for (std::size_t i = 0; i < count; ++i) {
-    result[0][i] = saturate(1.0 - result[0][i] * upwards[i]);
-  }
+  static const Target upwards = over_hemisphere(
+      64, [](const Mirrored& w, const Exprs& in) { return schlick_fibre_lobe(w.h_dot_t2, in[3]); });
+  Columns padded = arguments;
+  padded.emplace_back(row_count(arguments));
+  Columns result = integrate_lobe(upwards, Phase::schlick, std::move(padded));
+  std::transform(result[0].begin(), result[0].end(), result[0].begin(),
+                 [](double share) { return saturate(1.0 - share); });
   return result;
+}
+
+Columns ambient_integral(Phase phase, const Columns& arguments) {
+  static const Target targets[] = {make_returned(Phase::sggx, true),
+                                   make_returned(Phase::schlick, true)};
+  return integrate_lobe(targets[static_cast<int>(phase)], phase, arguments);
+}
+
+Columns single_scattering_albedo(Phase phase, const Columns& arguments) {
+  static const Target targets[] = {make_returned(Phase::sggx, false),
+                                   make_returned(Phase::schlick, false)};
+  return integrate_lobe(targets[static_cast<int>(phase)], phase, arguments);
+}
+
+double mean_single_albedo(Phase phase, double shape, double tilt, double density) {
+  return mean_over_light([=](const Columns& in) { return single_scattering_albedo(phase, in); },
+                         tilt, {shape, density});
 }
 
 Columns p_s_of(Phase phase, const Columns& arguments) {
@@ -137,8 +187,9 @@ Columns mean_p_s(Phase phase, const Columns& arguments) {
   check_all(phase == Phase::sggx ? "alpha" : "k", arguments.at(0), shape_range(phase));
   check_all("tilt", arguments.at(1), closed(0, 0.5 * kPi));
   if (phase == Phase::schlick) {
-    return pointwise([](std::span<const double> in) { return mean_schlick_p_s(in[0], in[1]); })(
-        arguments);
+    return pointwise([](std::span<const double> in) {
+      return mean_over_light(schlick_p_s, in[1], {in[0]});
+    })(arguments);
   }
   static const Target mean =
       expr::integral(hemisphere_rule(48), 2, [](const Exprs& node, const Exprs& in) {

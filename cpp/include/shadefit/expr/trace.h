@@ -55,11 +55,11 @@ FunctionPtr define_template(const char* name, const char* names, Result (*formul
 }
 
 template <class Value>
-constexpr bool kHoldsExpr = Traced<Value>;
+inline constexpr bool kHoldsExpr = Traced<Value>;
 template <class T, int N>
-constexpr bool kHoldsExpr<Vec<T, N>> = Traced<T>;
+inline constexpr bool kHoldsExpr<Vec<T, N>> = Traced<T>;
 template <template <class> class Struct, class T>
-constexpr bool kHoldsExpr<Struct<T>> = Traced<T>;
+inline constexpr bool kHoldsExpr<Struct<T>> = Traced<T>;
 
 template <class Value>
 Value named([[maybe_unused]] const char* name, const Value& value) {

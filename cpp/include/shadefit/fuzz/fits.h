@@ -37,6 +37,26 @@ expr::FunctionPtr g_given_p_e(const fit::Fit& g);
 
 fit::Fit fit_q(double max_density = 1.0);
 
+/// One material's fibres.
+struct Fibres {
+  Phase phase = Phase::sggx;
+  double shape = 1.0;
+  double tilt = 0.0;
+  double density = 0.0;
+};
+
+/// P_s of (n.w, t.w), as a material's shader has it.
+using ToBase = std::function<Expr(const Expr&, const Expr&)>;
+
+/// The true single-scattered ambient light over (n_dot_v, t_dot_v): G times the form.
+fit::Problem ambient_problem(const Fibres& fibres, const fit::Fit& g, Form form);
+fit::Fit fit_ambient(const Fibres& fibres, const fit::Fit& g, Form form);
+/// The talk's split, measured against the same truth.
+fit::Fit assess_split_ambient(const Fibres& fibres, const fit::Fit& g, const ToBase& to_base);
+
+/// The single-scattering albedo over (n_dot_u, t_dot_u), with a polynomial of this degree.
+fit::Fit fit_single_albedo(const Fibres& fibres, const ToBase& to_base, int degree);
+
 /// The Schlick fibre's r(k).
 fit::Fit fit_schlick_normalisation();
 

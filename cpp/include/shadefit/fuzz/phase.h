@@ -79,14 +79,19 @@ T half_dot_fibre2(const Vec3<T>& u, const Vec3<T>& v, const Vec3<T>& t) {
 }
 
 template <class T>
+T sggx_fibre_lobe(const T& h_dot_t2, const T& t_dot_u, const T& alpha) {
+  LET(alpha2, alpha * alpha);
+  LET(stretch, 1.0 + (1.0 / alpha2 - 1.0) * h_dot_t2);
+  LET(area2, 1.0 + (alpha2 - 1.0) * square(t_dot_u));
+  return 0.25 / kPi / (alpha * square(stretch) * sqrt(area2));
+}
+
+template <class T>
 T sggx_fibre_phase(Vec3<T> u, Vec3<T> v, Vec3<T> t, T alpha) {
   SHADER_FUNCTION(sggx_fibre_phase, u, v, t, alpha);
   ABOUT("Mirror flakes around fibres along t. It integrates to 1 over v, and is not symmetric.",
         published, "Heitz et al. 2015");
-  LET(alpha2, alpha * alpha);
-  LET(stretch, 1.0 + (1.0 / alpha2 - 1.0) * half_dot_fibre2(u, v, t));
-  LET(area2, 1.0 + (alpha2 - 1.0) * square(dot(u, t)));
-  return 0.25 / kPi / (alpha * square(stretch) * sqrt(area2));
+  return sggx_fibre_lobe(half_dot_fibre2(u, v, t), dot(u, t), alpha);
 }
 
 template <class T>

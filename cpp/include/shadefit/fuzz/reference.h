@@ -18,6 +18,16 @@ Columns schlick_p_s(const Columns& arguments);
 /// (n_dot_u, t_dot_u, t_dot_n, alpha or k) -> P_s.
 Columns p_s_of(Phase phase, const Columns& arguments);
 
+/// (n_dot_v, t_dot_v, t_dot_n, alpha or k, density) -> the integral of g p over u: what white
+/// fibres return of uniform light after one scattering.
+Columns ambient_integral(Phase phase, const Columns& arguments);
+
+/// (n_dot_u, t_dot_u, t_dot_n, alpha or k, density) -> the albedo of that single scattering.
+Columns single_scattering_albedo(Phase phase, const Columns& arguments);
+
+/// Its cosine-weighted mean.
+double mean_single_albedo(Phase phase, double shape, double tilt, double density);
+
 /// (alpha or k, tilt) -> the cosine-weighted mean of P_s.
 Columns mean_p_s(Phase phase, const Columns& arguments);
 

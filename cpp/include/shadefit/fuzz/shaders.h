@@ -31,6 +31,10 @@ struct Material {
   Phase phase = Phase::sggx;
   /// Empty for the exact form, which only SGGX fibres have.
   std::optional<Form> form = Form::refined;
+  /// Adds back the light that is scattered again on its way out, which the talk drops.
+  bool preserve_energy = true;
+  /// Fits ambient light to its true integral, in place of the talk's split.
+  bool fitted_ambient = true;
   /// Adds the deferred variant, which uses the next two.
   bool deferred = false;
   double brightness = 5.0;
@@ -41,8 +45,9 @@ struct Material {
 struct BakedMaterial {
   BakedMaterial(const Material& material, const SharedFits& shared);
 
-  /// Empty for the exact form.
-  std::optional<fit::Fit> p_s;
+  std::vector<fit::Fit> fits;
+  /// By the name of a fit: the talk's form of it.
+  std::map<std::string, fit::Fit> rivals;
   std::vector<expr::Constant> constants;
   std::vector<expr::Formula> formulas;
 };

@@ -21,6 +21,8 @@ class Material(Schema):
     tilt_degrees: float = Field(0.0, ge=0, le=90)
     phase: fuzz.Phase = "sggx"
     p_s: Literal["refined", "published", "exact"] = "refined"
+    energy: Literal["preserving", "published"] = "preserving"
+    ambient: Literal["fitted", "published"] = "fitted"
     deferred: bool = False
     brightness: float = Field(fuzz.Material.brightness, ge=0)
     wrap: float = Field(fuzz.Material.wrap, ge=0, le=1)
@@ -66,16 +68,14 @@ def bake(settings: Settings) -> list[Header]:
         *map(Fit, (shared.g, shared.q, shared.mean_p_s, shared.schlick_normalisation)),
         *two_stage,
     ]
-    constants, rivals = [], {}
+    constants = []
+    rivals: dict[str, Fit] = {}
     for material in (entry.build() for entry in settings.materials):
         baked = material._baked(settings.max_density)
         formulas += baked.formulas
         constants += baked.constants
-        if baked.p_s is not None:
-            fits.append(Fit(baked.p_s))
-        published = dataclasses.replace(material, p_s="published")._baked(settings.max_density).p_s
-        if material.p_s == "refined" and published is not None:
-            rivals[published.name] = Fit(published)
+        fits += map(Fit, baked.fits)
+        rivals |= {name: Fit(rival) for name, rival in baked.rivals.items()}
     summary = (
         "Anisotropic fuzz, after Patry 2020, Samurai Shading in Ghost of Tsushima. Directions point "
         "away from the surface: n is the layer's normal, t the fibre, u points to the light and v to "
