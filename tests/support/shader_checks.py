@@ -101,16 +101,25 @@ def faults_in(batch, results):
     return faults
 
 
-def execute(language, text, header_name, batch, prefix="sf_"):
-    body = batch.body(language, text, lambda name: _core.emitted_name(prefix, header_name, name))
-    inputs = np.concatenate(batch.inputs)
-    outputs = POINTS * sum(map(len, batch.exact))
-    if language == "cpp":
-        volumes = [t if t.ndim == 4 else t[None] for t in batch.textures]
-        return run_cpp(text, body, POINTS, inputs, outputs, volumes, batch.wrap == "repeat")
+def _call_all(language, text, header_name, batch):
+    body = batch.body(language, text, lambda name: _core.emitted_name("sf_", header_name, name))
+    return body, POINTS, np.concatenate(batch.inputs), POINTS * sum(map(len, batch.exact))
+
+
+def gpu_job(language, text, header_name, batch):
+    """The arguments of gpu.run."""
+    body, *buffers = _call_all(language, text, header_name, batch)
     images = batch.images(language)
     code = gpu.module_code(language, program(language, text, body, images))
-    return gpu.run(code, POINTS, inputs, outputs, images, batch.wrap)
+    return code, *buffers, images, batch.wrap
+
+
+def execute(language, text, header_name, batch):
+    if language != "cpp":
+        return gpu.run(*gpu_job(language, text, header_name, batch))
+    volumes = [t if t.ndim == 4 else t[None] for t in batch.textures]
+    work = _call_all(language, text, header_name, batch)
+    return run_cpp(text, *work, volumes, batch.wrap == "repeat")
 
 
 def assert_runs_everywhere(formula, luts=()):

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# The slow checks that `make test` leaves out. Name some, or get them all:
+#   address  the C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer, built by GCC
+#   thread   the same under ThreadSanitizer, built by Clang; warnings are errors in both
+#   old      the C++ tests on an emulated processor without AVX
+#   arm      the C++ tests on emulated 64-bit Arm, with NEON
+#   install  a wheel, an sdist and a git URL each install into a clean environment, and bake
+set -euo pipefail
+cd "$(dirname "$0")/.."
+root=$PWD
+
+cpp_tests() {
+  local folder=build/$1
+  cmake -S . -B "$folder" -G Ninja -DSHADEFIT_TESTS=ON -DCMAKE_BUILD_TYPE=None "${@:2}" >/dev/null
+  cmake --build "$folder" --parallel "$(nproc)" --target shadefit_tests
+}
+
+check_address() {
+  cpp_tests address -DCMAKE_CXX_FLAGS="-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-maybe-uninitialized"
+  build/address/shadefit_tests --gtest_brief=1
+}
+
+check_thread() {
+  scripts/setup.sh libclang-rt-dev
+  cpp_tests thread -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS="-O1 -fsanitize=thread"
+  # Its shadow memory does not get on with the address randomisation of recent kernels.
+  SHADEFIT_THREADS=4 setarch -R build/thread/shadefit_tests --gtest_brief=1
+}
+
+check_old() {
+  scripts/setup.sh qemu-user
+  make build
+  qemu-x86_64 -cpu Nehalem build/shadefit_tests --gtest_brief=1
+}
+
+# Debian's Arm libraries are unpacked under build/, since installing them would remove the host's.
+check_arm() {
+  scripts/setup.sh qemu-user g++-aarch64-linux-gnu
+  local sysroot=$root/build/arm-root
+  local apt=(apt-get -qq -oAPT::Architecture=arm64 -oAPT::Architectures=arm64 -oAPT::Sandbox::User="$(id -un)"
+    -oDir::State::Lists="$sysroot/lists" -oDir::State::status=/dev/null -oDir::Cache="$sysroot/cache")
+  mkdir -p "$sysroot"/{lists,cache/archives}/partial
+  "${apt[@]}" update
+  "${apt[@]}" install -y --download-only --no-install-recommends libceres-dev libfmt-dev libgtest-dev
+  for package in "$sysroot"/cache/archives/*.deb; do dpkg -x "$package" "$sysroot"; done
+  local libraries=$sysroot/usr/lib/aarch64-linux-gnu
+  local search=$libraries:$libraries/blas:$libraries/lapack:$sysroot/usr/lib:$sysroot/lib/aarch64-linux-gnu
+  cpp_tests arm -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+    -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_FLAGS="-O1 -Wno-psabi" \
+    -DCMAKE_PREFIX_PATH="$sysroot/usr" -DBoost_DIR="$(sed -n 's/^Boost_DIR:PATH=//p' build/CMakeCache.txt)" \
+    -Dxsimd_DIR="$(sed -n 's/^xsimd_DIR:PATH=//p' build/CMakeCache.txt)" \
+    -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$search"
+  qemu-aarch64 -L "$sysroot" -E LD_LIBRARY_PATH="$search" build/arm/shadefit_tests --gtest_brief=1
+}
+
+check_install() {
+  local scratch
+  scratch=$(mktemp -d)
+  # Wherever pip unpacks the sources, ccache then sees the same relative paths.
+  export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1 CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  .venv/bin/pip install --quiet build
+  .venv/bin/python -m build --outdir "$scratch" . >/dev/null
+  for source in "$scratch"/*.whl "$scratch"/*.tar.gz "git+file://$root"; do
+    python3 -m venv --clear "$scratch/env"
+    "$scratch/env/bin/pip" install --quiet "$source"
+    (cd "$scratch" && env/bin/shadefit bake -o out && ls env/lib/*/site-packages/shadefit/{py.typed,_core/fuzz.pyi})
+  done
+  rm -r "$scratch"
+}
+
+(($#)) || set -- address thread old arm install
+for check; do "check_$check"; done

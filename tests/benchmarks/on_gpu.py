@@ -1,0 +1,125 @@
+"""The shader tests and the shader timings, on a GPU in a machine that cannot build shadefit.
+
+    python on_gpu.py export JOBS            here
+    python on_gpu.py run JOBS RESULTS       there: it needs only NumPy, wgpu and tests/support
+    python on_gpu.py report RESULTS         here
+
+Where shadefit is built beside the GPU, `make test` already runs the shader tests on it.
+"""
+
+import gzip
+import pickle
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support import gpu
+from support.shader_programs import call_statement, program
+
+THREADS, REPEATS = 65535 * 64, 512
+LANGUAGES = ("hlsl", "glsl", "wgsl")
+
+
+def all_batches():
+    from shadefit.bake import topics
+    from support.baked import default_headers
+    from support.shader_checks import batches_of
+
+    for header in (header for topic in topics.NAMES for header in default_headers(topic)):
+        for batch in batches_of(header.functions(), header.luts):
+            yield header, batch
+
+
+def timing_job(formula, luts):
+    """Each call waits for the last one's result, so none can be hoisted or dropped."""
+    from shadefit import _core
+    from support.shader_checks import POINTS, batches_of
+
+    (batch,), text = batches_of([formula], luts), formula.emit("wgsl")
+    # A workgroup shares its point, as neighbouring pixels nearly do: the best case for a LUT.
+    loads = "".join(
+        f"let x{k} = source[{k * POINTS}u + i / 64u % {POINTS}u];"
+        for k in range(len(batch.inputs[0]))
+    )
+    call = call_statement(
+        "wgsl", text, formula, lambda name: _core.emitted_name("sf_", formula.name, name),
+        lambda k: f"x{k} + last", lambda k, x: f"last = {'last + ' * (k > 0)}{x} * tiny;",
+    )  # fmt: skip
+    body = f"""{loads} var last = 0.0; let tiny = f32(i) * 1e-30;
+        for (var k = 0; k < {REPEATS // 8}; k++) {{ {call * 8} }}
+        results[i] = last;"""
+    images = batch.images("wgsl")
+    return (
+        program("wgsl", text, body, images),
+        np.float32(batch.inputs[0]),
+        THREADS,
+        images,
+        batch.wrap,
+    )
+
+
+def export(path):
+    from shadefit import fuzz
+    from shadefit.bake import topics
+    from support.baked import default_headers
+    from support.shader_checks import gpu_job
+
+    tests = []
+    for header, batch in all_batches():
+        inputs = np.concatenate(batch.inputs).astype(np.float32)
+        for language in LANGUAGES:
+            code, count, _, *rest = gpu_job(language, header.emit(language), header.name, batch)
+            tests.append((code, count, inputs, *rest))
+    timings = {f"fuzz {f.name}": timing_job(f, []) for f in (fuzz.g_integral, fuzz.q_integral)}
+    for header in (header for topic in topics.NAMES for header in default_headers(topic)):
+        timings |= {
+            f"{header.name} {f.name}": timing_job(f, header.luts) for f in header.functions()
+        }
+        timings |= {
+            f"{header.name} {n}: rival": timing_job(f.formula, []) for n, f in header.rivals.items()
+        }
+    Path(path).write_bytes(gzip.compress(pickle.dumps((tests, timings)), 1))
+
+
+def picoseconds(job):
+    pipeline, group, results = gpu.prepare(*job)
+    times = []
+    for count in (1, 2, 10, 2, 10):
+        start = time.perf_counter()
+        for _ in range(count):
+            gpu.dispatch(pipeline, group, THREADS)
+        gpu.device().queue.read_buffer(results, 0, 4)
+        times.append(time.perf_counter() - start)
+    return (min(times[2::2]) - min(times[1::2])) / (8 * THREADS * REPEATS) * 1e12
+
+
+def run(jobs, path):
+    tests, timings = pickle.loads(gzip.decompress(Path(jobs).read_bytes()))
+    results = [np.array(gpu.run(*job)) for job in tests]
+    times = {name: picoseconds(job) for name, job in timings.items()}
+    Path(path).write_bytes(
+        gzip.compress(pickle.dumps((gpu.device().adapter.summary, results, times)), 1)
+    )
+
+
+def report(path):
+    from support.shader_checks import faults_in
+
+    adapter, results, times = pickle.loads(gzip.decompress(Path(path).read_bytes()))
+    found, functions, faults = iter(results), 0, []
+    for header, batch in all_batches():
+        functions += len(batch.formulas)
+        faults += [
+            f"{header.name}, {name}: {f}"
+            for name in LANGUAGES
+            for f in faults_in(batch, next(found))
+        ]
+    print(*(f"{name}: {value:.2f} ps" for name, value in times.items()), *faults, sep="\n")
+    print(f"{adapter}: {functions} functions in {len(LANGUAGES)} languages, {len(faults)} faults")
+
+
+if __name__ == "__main__":
+    {"export": export, "run": run, "report": report}[sys.argv[1]](*sys.argv[2:])
