@@ -44,6 +44,9 @@ check_arm() {
   "${apt[@]}" install -y --download-only --no-install-recommends libceres-dev libfmt-dev libgtest-dev
   for package in "$sysroot"/cache/archives/*.deb; do dpkg -x "$package" "$sysroot"; done
   local libraries=$sysroot/usr/lib/aarch64-linux-gnu
+  # Unpacking makes no "alternatives" links, and Ceres's package file names absolute paths.
+  ln -sf blas/libblas.so lapack/liblapack.so "$libraries"
+  sed -i "s|\([;\"]\)/usr/lib/aarch64|\1$sysroot/usr/lib/aarch64|g" "$libraries"/cmake/Ceres/*.cmake
   local search=$libraries:$libraries/blas:$libraries/lapack:$sysroot/usr/lib:$sysroot/lib/aarch64-linux-gnu
   cpp_tests arm -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_FLAGS="-O1 -Wno-psabi" \

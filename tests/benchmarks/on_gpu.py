@@ -34,7 +34,8 @@ def all_batches():
 
 
 def timing_job(formula, luts):
-    """Each call waits for the last one's result, so none can be hoisted or dropped."""
+    """Each call waits for the last one's result, and each output has its own weight, so no work can
+    be hoisted or cancelled."""
     from shadefit import _core
     from support.shader_checks import POINTS, batches_of
 
@@ -46,7 +47,7 @@ def timing_job(formula, luts):
     )
     call = call_statement(
         "wgsl", text, formula, lambda name: _core.emitted_name("sf_", formula.name, name),
-        lambda k: f"x{k} + last", lambda k, x: f"last = {'last + ' * (k > 0)}{x} * tiny;",
+        lambda k: f"x{k} + last", lambda k, x: f"last = {'last + ' * (k > 0)}{x} * (tiny * {k + 1}.0);",
     )  # fmt: skip
     body = f"""{loads} var last = 0.0; let tiny = f32(i) * 1e-30;
         for (var k = 0; k < {REPEATS // 8}; k++) {{ {call * 8} }}
