@@ -169,7 +169,8 @@ using expr::Exprs;
 
 template <int Dimensions>
 struct Texture<Expr, Dimensions> {
-  Expr handle;
+  /// The default has a texture's type, which tracing a formula relies on.
+  Expr handle = expr::input("image", {expr::Type::Kind::texture, Dimensions});
 };
 
 }  // namespace shadefit
