@@ -1,0 +1,60 @@
+// Light under a spherical cap, by tracing: a drop on the ground, or the cornea over the iris.
+// Lengths are in radii of the cap's base, and the light is tilted towards +x ("along").
+#pragma once
+
+#include <memory>
+
+#include "shadefit/fit/fit.h"
+#include "shadefit/lut/lut.h"
+
+namespace shadefit::effects {
+
+/// For light along a drop's axis, over the radius at which a ray enters: where it lands, and the
+/// irradiance there. It is a closed form, with no blur.
+Columns axial_droplet_light(double contact_angle, double ior, const Columns& points);
+
+class Caustic {
+ public:
+  /// Irradiance through the drop, relative to dry ground, for tilts to 70 degrees. Rays that leave
+  /// through its far side count; reflected ones do not.
+  static Caustic droplet(double contact_angle, double ior, double blur);
+
+  /// Irradiance on the iris under a beam of irradiance 1. The three lengths share any unit.
+  static Caustic eye(double cornea_radius, double aperture_radius, double iris_depth, double ior,
+                     double blur);
+
+  /// Over (sin_tilt, across, along), seen through a Gaussian of width `blur`, which keeps a
+  /// caustic's folds finite.
+  [[nodiscard]] Columns direct(const Columns& points) const;
+  /// For an eye: irradiance under a uniform sky, relative to open ground, over the radius.
+  [[nodiscard]] Columns ambient(const Columns& points) const;
+
+  [[nodiscard]] lut::Lut direct_lut(std::size_t size) const;
+  [[nodiscard]] lut::Lut ambient_lut(std::size_t size) const;
+  [[nodiscard]] fit::Fit fit_direct() const;
+  [[nodiscard]] fit::Fit fit_ambient() const;
+
+ private:
+  struct Lens {
+    double contact_angle;
+    double ior;
+    /// Of the receiver, under the cap's base.
+    double depth;
+    double blur;
+    bool is_droplet;
+  };
+
+  explicit Caustic(const Lens& lens);
+
+  [[nodiscard]] double at(double tilt, double across, double along) const;
+  [[nodiscard]] std::vector<fit::Variable> inputs() const;
+
+  Lens lens_;
+  double max_tilt_;
+  double lowest_along_;
+  int columns_;
+  /// (tilts, rows, columns). Copies share it.
+  std::shared_ptr<const std::vector<float>> maps_;
+};
+
+}  // namespace shadefit::effects

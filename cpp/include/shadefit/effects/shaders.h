@@ -1,0 +1,20 @@
+// The functions of the effects headers.
+#pragma once
+
+#include <map>
+
+#include "shadefit/expr/formula.h"
+
+namespace shadefit::effects {
+
+expr::Domains domains();
+
+/// Every formula that needs no fitted constant, by subject.
+std::map<std::string, std::vector<expr::Formula>> shader_formulas(int parallax_steps = 16,
+                                                                  int secants = 1);
+
+/// A base and `layers` more in one pass, wetted once by the wet topic's `wet_surface`:
+/// (base, layer_1..., up, water_level, water_normal) -> a finished material.
+expr::Formula layer_stack(std::size_t layers, const expr::Formula& wet_surface);
+
+}  // namespace shadefit::effects

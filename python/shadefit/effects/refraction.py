@@ -1,0 +1,107 @@
+"""Traced light under drops and corneas, and fits for glass and ice."""
+
+import functools
+import math
+from dataclasses import astuple, dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arrays import Floats, call_target
+from .._core import effects as _effects
+from .._fit import Fit
+from .._lut import Lut
+
+
+@functools.lru_cache(maxsize=4)
+def _traced(kind: str, *values: float) -> _effects.Caustic:
+    caustic: _effects.Caustic = getattr(_effects.Caustic, kind)(*values)
+    return caustic
+
+
+@dataclass(frozen=True)
+class _Cap:
+    """Places are in radii of the cap's base. The light is tilted towards +along."""
+
+    @property
+    def _core(self) -> _effects.Caustic:
+        raise NotImplementedError
+
+    def caustic(self, sin_tilt: ArrayLike, across: ArrayLike, along: ArrayLike) -> Floats:
+        """The traced irradiance. `light_plane` gives its arguments."""
+        return call_target(self._core.direct, sin_tilt=sin_tilt, across=across, along=along)
+
+    def caustic_lut(self, size: int = 32) -> Lut:
+        """A 3D table, `size` texels across and in tilt, and about as fine along."""
+        return Lut(self._core.direct_lut(max(size, 0)))
+
+    def fit_caustic(self) -> Fit:
+        return Fit(self._core.fit_direct())
+
+
+@dataclass(frozen=True)
+class Droplet(_Cap):
+    """A spherical drop, lit from up to 70 degrees. Irradiance is relative to dry ground.
+
+    `blur` is the width of a Gaussian, in base radii, that keeps the caustic's folds finite.
+    """
+
+    contact_angle: float = math.radians(60)
+    ior: float = 4 / 3
+    blur: float = 0.06
+
+    @property
+    def _core(self) -> _effects.Caustic:
+        return _traced("droplet", *astuple(self))
+
+    def axial_light(self, entry_radius: ArrayLike) -> tuple[Floats, Floats]:
+        """For light from straight above, in closed form: where a ray lands, and the irradiance."""
+        landed, light = np.moveaxis(
+            call_target(
+                functools.partial(_effects.axial_droplet_light, self.contact_angle, self.ior),
+                entry_radius=entry_radius,
+            ),
+            -1,
+            0,
+        )
+        return landed, light
+
+
+@dataclass(frozen=True)
+class Eye(_Cap):
+    """A cornea over a flat iris, in mm, with no lids. Irradiance is relative to the beam's."""
+
+    cornea_radius: float = 7.8
+    aperture_radius: float = 5.8
+    iris_depth: float = 3.6
+    ior: float = 1.336
+    blur: float = 0.04
+
+    @property
+    def _core(self) -> _effects.Caustic:
+        return _traced("eye", *astuple(self))
+
+    def ambient(self, radius: ArrayLike) -> Floats:
+        """Irradiance under a uniform sky, relative to open ground, at a radius from 0 to 1."""
+        return call_target(self._core.ambient, radius=radius)
+
+    def ambient_lut(self, size: int = 32) -> Lut:
+        return Lut(self._core.ambient_lut(max(size, 0)))
+
+    def fit_ambient(self) -> Fit:
+        return Fit(self._core.fit_ambient())
+
+
+def fit_subsurface_offset(ior: float = 1.31, published: bool = False) -> Fit:
+    """The offset per unit depth, over (sine, cosine) of the view angle. The rival is offset limiting."""
+    return Fit(_effects.fit_subsurface_offset(ior)[published])
+
+
+def fit_refraction_cone(ior: float = 1.5) -> Fit:
+    """`refraction_cone` over (alpha to 0.5, share to 0.8)."""
+    return Fit(_effects.fit_refraction_cone(ior))
+
+
+def refraction_cone_lut(ior: float = 1.5, size: int = 64) -> Lut:
+    """`refraction_cone` with rows of alpha and columns of share."""
+    return Lut(_effects.refraction_cone_lut(ior, max(size, 0)))
