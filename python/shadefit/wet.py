@@ -31,8 +31,16 @@ flood_level = _formulas["flood_level"]
 drying_wetness = _formulas["drying_wetness"]
 
 
+@functools.lru_cache(maxsize=64)
+def _two_numbers(target: Callable[[Columns], Columns], *values: float) -> tuple[float, ...]:
+    return tuple(column.item() for column in target([np.array([value], float) for value in values]))
+
+
 def _two_constants(target: Callable[[Columns], Columns], **arguments: ArrayLike) -> Any:
     """Plain numbers stay plain, so that they do not widen a float32 texture."""
+    numbers: list[Any] = list(arguments.values())
+    if all(type(value) in (float, int) for value in numbers):
+        return _two_numbers(target, *numbers)
     both = np.moveaxis(call_target(target, **arguments), -1, 0)
     is_typed = any(isinstance(value, np.ndarray) for value in arguments.values())
     return both if is_typed else both.tolist()

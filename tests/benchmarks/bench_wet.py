@@ -4,7 +4,7 @@ import numpy as np
 
 from shadefit import wet
 from support.numpy_twin import numpy_twin
-from support.timing import compare
+from support.timing import best_time, compare, duration
 
 
 def rows():
@@ -17,8 +17,9 @@ def rows():
         under = albedo * (1 - (c - 1) * (1 - albedo))
         return (1 - p) * under / (1 - p * under)
 
+    note = f"memory-bound: copying the array takes {duration(best_time(albedo.copy))}"
     yield compare(
-        "film albedo, 2048² RGB", lambda: wet.film_albedo(albedo), "NumPy", numpy_film, 10
+        "film albedo, 2048² RGB", lambda: wet.film_albedo(albedo), "NumPy", numpy_film, 10, note
     )
     porous = numpy_twin(wet._formulas["porous_albedo"])
     yield compare(

@@ -140,9 +140,9 @@ def test_gaussians_stand_in_for_a_profile(profile):
 
 
 def test_a_spreadsheets_table_in_a_recipe(tmp_path):
-    rows = "0;3;1;2\n0,5;1;0,5;1\n\n2;0;0,25;0\n"
+    rows = "3;0;1;2\n1;0,05;0,5;1\n\n0;0,2;0,25;0\n"
     (tmp_path / "p.csv").write_text(
-        f"Cheek;;;\nradius;Blue;Red;Green\n{rows}", encoding="utf-8-sig"
+        f"Cheek;;;\nBlue;Radius (cm);Red;Green\n{rows}", encoding="utf-8-sig"
     )
     clean = skin.Profile.tabulated([0, 0.5, 2], [[1, 2, 3], [0.5, 1, 1], [0.25, 0, 0]])
     recipe = Recipe.parse({"skin": {"materials": [{"name": "cheek", "table": "p.csv"}]}}, tmp_path)

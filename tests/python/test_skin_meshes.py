@@ -138,10 +138,24 @@ def test_a_gltf_keeps_its_scene_and_a_mirrored_node_stays_convex(tmp_path):
     assert (written["materials"], written["nodes"]) == (tree["materials"], tree["nodes"])
 
 
+def test_a_real_gltf_whose_colour_map_is_missing(tmp_path):
+    source = real_data("textures/aniso_barnlamp/AnisotropyBarnLamp.gltf")
+    bake_curvature(source, tmp_path / "lamp.glb")
+    for given, written in zip(
+        read_mesh(source).parts, read_mesh(tmp_path / "lamp.glb").parts, strict=True
+    ):
+        assert_array_equal(written.triangles, given.triangles)
+        assert "_CURVATURE" in written.attributes
+        for name, values in given.attributes.items():
+            assert_array_equal(written.attributes[name], values)
+
+
 def test_mixed_polygons_and_relative_indices(tmp_path):
     points = "0 0 0\n1 0 0\n1 1 0\n0 1 0\n2 0 0\n"
     obj = "".join(f"v {line}\r\n" for line in points.splitlines())
-    (tmp_path / "a.obj").write_text(f"\ufeff{obj}f 1 2 3 4 # quad\r\nf -4 -1 -3", encoding="utf-8")
+    (tmp_path / "a.obj").write_text(
+        f"\ufeff{obj}vn 0 0 1\nf 1//1 2// 3/ 4 # quad\r\n f\t-4 -1 -3", encoding="utf-8"
+    )
     (tmp_path / "a.ply").write_text(
         "ply\nformat ascii 1.0\nelement vertex 5\nproperty float x\nproperty float y\n"
         "property float z\nelement face 2\nproperty list uchar int vertex_indices\nend_header\n"

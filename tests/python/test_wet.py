@@ -61,6 +61,13 @@ def test_fits(model, ops, allowed):
     assert fit.ops <= ops
 
 
+@pytest.mark.parametrize("ops", [2, 3])
+@pytest.mark.parametrize("model", ["film", "porous"])
+def test_fits_to_extreme_liquids_stay_albedos(model, ops):
+    values = wet.fit_albedo(model, ops, n_liquid=2, k=0.01)(np.linspace(0, 1, 1001))
+    assert 0 <= values.min() <= values.max() <= 1 + 1e-15
+
+
 def test_measurements_give_back_their_parameters():
     dry, absorption = np.linspace(0.1, 0.6, 30), np.sin(np.arange(30)) ** 2
     assert wet.fit_measurements(dry, wet.porous_albedo(dry, 0.4)).params == pytest.approx(

@@ -40,6 +40,10 @@ fit::Contest fit_fresnel(const Columns& spectrum) {
                        .parameters = {{"rate", closed(-64, 0), -8.0}}};
   problem.target = spectral_fresnel(spectrum);
   const bool conducts = std::ranges::max(spectrum[1]) > 1e-3;
+  if (!conducts) {
+    // At 1 nothing is reflected, and below it total reflection has no such shape.
+    check_all("the n of a dielectric", spectrum[0], above(1));
+  }
   const Column known = problem.target({{1.0, 1.0 / 7.0}})[0];
   const double f0 = known[0];
   if (conducts) {

@@ -73,6 +73,12 @@ fit::Contest fit_albedo(Model model, int ops, const Liquid& liquid) {
   problem.model = [=](const Exprs& x, const Exprs& c) {
     return Exprs{albedo_form(model, ops, x[0], 1.0, c)};
   };
+  if (ops == 2 || !is_film) {
+    // A close fit to a very dark model would otherwise dip below 0.
+    problem.guards = [](const Exprs& x, const Exprs& c) {
+      return Exprs{1.0 - c[0] - (c.size() > 1 ? c[1] - x[0] * (c[0] + c[1] * x[0]) : 0.0)};
+    };
+  }
   const Exprs dry{expr::input("dry")};
   problem.target = expr::target_of(
       expr::lower(dry, Exprs{is_film ? film_body_albedo<Expr>(dry[0], film[0][0], film[1][0])

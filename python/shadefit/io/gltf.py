@@ -73,7 +73,9 @@ class Gltf:
         for view in tree.get("bufferViews", []):
             view.update(byteOffset=starts[view["buffer"]] + view.get("byteOffset", 0), buffer=0)
         for image in tree.get("images", []):
-            if "uri" in image:
+            # An image that is missing stays a link: curvature does not need it.
+            uri = image.get("uri", "")
+            if uri.startswith("data:") or (path.parent / urllib.parse.unquote(uri)).is_file():
                 content = _resource(image.pop("uri"), path.parent)
                 image["bufferView"] = document._add_view(content)
                 image.setdefault("mimeType", f"image/{_IMAGE_TYPES.get(content[:2], 'png')}")

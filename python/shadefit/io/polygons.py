@@ -15,6 +15,7 @@ PLY_TYPES = {
     "i1": "char", "u1": "uchar", "i2": "short", "u2": "ushort", "i4": "int", "u4": "uint",
     "f4": "float", "f8": "double",
 }  # fmt: skip
+_OBJ_ARRAYS = {"v": ("POSITION", 3), "vt": ("TEXCOORD_0", 2), "vn": ("NORMAL", 3)}
 _DTYPES = {name: code for code, ply in PLY_TYPES.items() for name in (ply, np.dtype(code).name)}
 
 
@@ -39,38 +40,49 @@ def _split_seams(corners: NDArray[np.int64], count: int) -> tuple[NDArray[Any], 
     return np.vstack([sources, copies]), vertex
 
 
+def _corner_indices(faces: list[str]) -> NDArray[np.int64]:
+    """Each corner's (v, vt, vn), with 0 for one that is left out."""
+    words = " ".join(faces).split()
+    # Padding every corner to three fields lets NumPy parse them all at once.
+    padded = "/0/0\n".join([*words, ""]).replace("///", "//").replace("//", "/0/")
+    try:
+        return np.loadtxt(padded.splitlines(), np.int64, delimiter="/", usecols=range(3), ndmin=2)
+    except ValueError as error:
+        raise ValueError(f"a face has a faulty corner: {error}") from None
+
+
 def parse_obj(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
     """Attributes by their glTF names, and triangles. Copies for seams follow the file's vertices."""
-    rows: dict[str, list[list[str]]] = {"v": [], "vt": [], "vn": [], "f": []}
-    defined = []
-    for line in re.sub(r"\\\r?\n|#.*", " ", content.decode("utf-8-sig", "replace")).splitlines():
-        words = line.split()
-        if words and words[0] in rows:
-            rows[words[0]].append(words[1:])
-            if words[0] == "f":
-                defined.append((len(rows["v"]), len(rows["vt"]), len(rows["vn"])))
-    if not defined:
+    text = content.decode("utf-8-sig", "replace").replace("\t", " ")
+    lines = np.array(
+        [line.lstrip() for line in re.sub(r"\\\r?\n|#.*", " ", text).splitlines()], object
+    )
+    keys = np.array([line[:3].partition(" ")[0] for line in lines])
+    faces = [line[2:] for line in lines[keys == "f"]]
+    if not faces:
         raise ValueError("it has no faces")
-    sizes = np.array([len(face) for face in rows["f"]])
+    sizes = np.array([len(face.split()) for face in faces])
     if sizes.min() < 3:
         raise ValueError(f"face {sizes.argmin() + 1} has fewer than three corners")
-    fields = [f"{corner}//".split("/")[:3] for face in rows["f"] for corner in face]
-    given = np.array([int(index or 0) for corner in fields for index in corner]).reshape(-1, 3)
+    given = _corner_indices(faces)
+    defined = np.stack([np.cumsum(keys == key)[keys == "f"] for key in _OBJ_ARRAYS], axis=1)
     # Indices count from 1, or back from the latest; -1 stands for none from here on.
     corners = np.where(given < 0, given + np.repeat(defined, sizes, axis=0), given - 1)
-    for column, key in enumerate(("v", "vt", "vn")):
-        used = corners[:, column][(given[:, column] != 0) | (key == "v")]
-        if np.any((used < 0) | (used >= len(rows[key]))):
-            raise ValueError(f"a face uses a {key} that is not among its {len(rows[key])}")
-    sources, vertex = _split_seams(corners, len(rows["v"]))
+    for column, key in enumerate(_OBJ_ARRAYS):
+        used, count = (
+            corners[:, column][(given[:, column] != 0) | (key == "v")],
+            np.sum(keys == key),
+        )
+        if np.any((used < 0) | (used >= count)):
+            raise ValueError(f"a face uses a {key} that is not among its {count}")
+    sources, vertex = _split_seams(corners, int(np.sum(keys == "v")))
     attributes = {}
-    for column, (key, name, width) in enumerate(
-        (("v", "POSITION", 3), ("vt", "TEXCOORD_0", 2), ("vn", "NORMAL", 3))
-    ):
+    for column, (key, (name, width)) in enumerate(_OBJ_ARRAYS.items()):
         if corners[:, column].min() >= 0 or (key == "vt" and corners[:, column].max() >= 0):
-            if any(len(row) < width for row in rows[key]):
-                raise ValueError(f"a {key} line has fewer than {width} numbers")
-            values = np.array([row[:width] for row in rows[key]], float)
+            try:
+                values = np.loadtxt(lines[keys == key], usecols=range(1, 1 + width), ndmin=2)
+            except ValueError as error:
+                raise ValueError(f"each {key} line needs {width} numbers: {error}") from None
             attributes[name] = values[sources[:, column]]
     return attributes, vertex[_fans(sizes)]
 

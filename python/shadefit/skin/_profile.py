@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -36,6 +37,11 @@ _BURLEY_SCALES: dict[str, Callable[[Any], Any]] = {
     "diffuse": lambda albedo: 1.9 - albedo + 3.5 * (albedo - 0.8) ** 2,
     "diffuse_mean_free_path": lambda albedo: 3.5 + 100 * (albedo - 0.33) ** 4,
 }
+
+
+_RADIUS = re.compile(r"radius|radii|distance", re.IGNORECASE)
+_UNIT = re.compile(r"[\s_(\[/](mm|cm|m|um|\N{MICRO SIGN}m)[)\]]?$", re.IGNORECASE)
+_MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 
 
 def _row(name: str, values: ArrayLike) -> NDArray[np.float64]:
@@ -139,22 +145,24 @@ class Profile:
     def from_csv(path: PathLike) -> Profile:
         """From a table of radius in mm, then R in each channel.
 
-        Columns named red, green and blue (or R, G and B) may come in any order.
+        Columns named radius, and red, green and blue (or R, G and B), may come in any order. The
+        radius's name may end in another unit, as in "radius (cm)".
         """
         from ..io.tables import read_table
 
         table = read_table(path)
         with reading(path):
-            # A column called r is the radius, unless another can be.
-            radius = next((name for name in table if _role(name) is None), next(iter(table)))
-            if len(table) != 4 or _role(radius) is not None:
-                radius = next((n for n in table if n.lower().startswith("rad")), next(iter(table)))
+            radius = next((name for name in table if _RADIUS.match(name)), next(iter(table)))
+            unit = _UNIT.search(radius)
+            scale = _MILLIMETRES.get(unit[1].lower(), 0.001) if unit else 1.0
             names = [name for name in table if name != radius]
             if not names:
                 raise ValueError("it needs a column of radii, and one for each channel")
             if {_role(name) for name in names} == {0, 1, 2}:
                 names.sort(key=lambda name: _role(name) or 0)
-            return Profile.tabulated(table[radius], np.transpose([table[name] for name in names]))
+            return Profile.tabulated(
+                table[radius] * scale, np.transpose([table[name] for name in names])
+            )
 
     @property
     def channels(self) -> int:

@@ -18,6 +18,7 @@ inline Contest solve_against(Problem problem, const Options& options, const std:
   problem.about = {problem.about.summary, expr::Provenance::published, source};
   problem.parameters.clear();
   problem.pins.clear();
+  problem.guards = nullptr;
   problem.model = [&](const Exprs& x, const Exprs& /*c*/) { return rival(x); };
   return {std::move(ours), assess(problem, {}, options)};
 }
