@@ -41,7 +41,8 @@ check_arm() {
     -oDir::State::Lists="$sysroot/lists" -oDir::State::status=/dev/null -oDir::Cache="$sysroot/cache")
   mkdir -p "$sysroot"/{lists,cache/archives}/partial
   "${apt[@]}" update
-  "${apt[@]}" install -y --download-only --no-install-recommends libceres-dev libfmt-dev libgtest-dev
+  "${apt[@]}" install -y --download-only --no-install-recommends \
+    libblas-dev liblapack-dev libceres-dev libfmt-dev libgtest-dev
   for package in "$sysroot"/cache/archives/*.deb; do dpkg -x "$package" "$sysroot"; done
   local libraries=$sysroot/usr/lib/aarch64-linux-gnu
   # Unpacking makes no "alternatives" links, and Ceres's package file names absolute paths.

@@ -113,7 +113,7 @@ std::string comment(std::string_view text) {
   // controls are errors in WGSL and warnings in GCC.
   std::string safe(text);
   std::replace_if(
-      safe.begin(), safe.end(), [](char c) { return c >= 0 && c < ' '; }, ' ');
+      safe.begin(), safe.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
   for (const std::string_view mark : {"\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9", "\xe2\x80\xaa",
                                       "\xe2\x80\xab", "\xe2\x80\xac",  // NOLINT
                                       "\xe2\x80\xad", "\xe2\x80\xae", "\xe2\x81\xa6",

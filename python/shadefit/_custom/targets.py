@@ -120,6 +120,8 @@ class Target:
             ranges = _ranges(domain or {})
             return Target(ranges, on_columns(target, list(ranges)))
         table = {n: np.ravel(c).astype(float) for n, c in _named_columns(target, domain).items()}
+        if len(table) < 2:
+            raise ValueError("the table needs a column of inputs and a column of outputs")
         if len({len(column) for column in table.values()}) > 1:
             raise ValueError("the target's columns differ in length")
         for name, column in table.items():
