@@ -34,8 +34,9 @@ std::string describe_point(const Problem& problem, const Columns& x, std::size_t
 }
 
 void validate(const Problem& problem, const Options& options) {
+  // Only a grid grows with the number of inputs.
   checked("the number of inputs", static_cast<double>(problem.inputs.size()),
-          closed(1, kMaxInputs));
+          closed(1, problem.table ? 32 : kMaxInputs));
   for (const Variable& input : problem.inputs) {
     if (!(input.range.low < input.range.high) ||
         !std::isfinite(input.range.high - input.range.low)) {
