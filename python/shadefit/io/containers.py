@@ -49,6 +49,8 @@ FORMATS = {
     "rgba32float": Format(2, 109, 16, 4, is_float=True),
     "bc1-rgba-unorm": Format(71, 131, 8, 1, model=128),
     "bc1-rgba-unorm-srgb": Format(72, 132, 8, 1, model=128, is_srgb=True),
+    "bc3-rgba-unorm": Format(77, 137, 16, 2, model=130),
+    "bc3-rgba-unorm-srgb": Format(78, 138, 16, 2, model=130, is_srgb=True),
     "bc4-r-unorm": Format(80, 139, 8, 1, model=131),
     "bc5-rg-unorm": Format(83, 141, 16, 2, model=132),
     "bc7-rgba-unorm": Format(98, 145, 16, 1, model=134),
@@ -72,6 +74,10 @@ class Texture:
             expected = FORMATS[self.format].level_bytes(*sides)
             if len(level) != expected:
                 raise ValueError(f"level {index} has {len(level)} bytes, but needs {expected}")
+
+    def level_size(self, level: int) -> tuple[int, int]:
+        """Height and width."""
+        return max(1, self.height >> level), max(1, self.width >> level)
 
     @staticmethod
     def from_arrays(levels: Sequence[NDArray[Any]]) -> "Texture":
@@ -112,7 +118,9 @@ def _data_format_descriptor(layout: Format) -> bytes:
     bits = 8 * layout.block_bytes // layout.samples
     alpha, linear, signed_float = 15, 0x10, 0xC0
     samples = b""
-    for index, channel in enumerate([0, 1, 2, alpha][: layout.samples]):
+    bc3 = 130
+    channels = [alpha, 0] if layout.model == bc3 else [0, 1, 2, alpha][: layout.samples]
+    for index, channel in enumerate(channels):
         flags = signed_float if layout.is_float else linear * (layout.is_srgb and channel == alpha)
         samples += struct.pack("<HBB4x", index * bits, bits - 1, channel | flags)
         if layout.is_float:

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "shadefit/expr/formula.h"
+
+namespace shadefit::aniso {
+
+/// The functions of the aniso header.
+std::vector<expr::Formula> shader_formulas();
+
+}  // namespace shadefit::aniso

@@ -1,0 +1,319 @@
+// Each lane is a texel in choose_group_codes, and a block in refine_group. Codes run to 255.
+#include "aniso/encode_kernels.h"
+#include "image/planes.h"
+#include "shadefit/aniso/moments.h"
+
+namespace shadefit::aniso {
+namespace {
+
+using F = simd::Batch<float>;
+using Code = Vec3<F>;
+
+/// The narrow axis shows its errors most, as bands in the highlight.
+constexpr double kNarrowWeight = 2.0;
+constexpr double kShearWeight = 0.5;
+/// Errors are relative to alpha plus this: no light is small enough to show less.
+constexpr double kAlphaFloor = 0.01;
+
+F rounded(const F& x) { return floor(x + 0.5); }
+
+/// A texel's true lobe.
+class Goal {
+ public:
+  Goal() = default;
+  explicit Goal(const Vec3<F>& matrix) : code(encode_matrix(matrix) * 255.0) {
+    const Axes<F> axes = principal_axes(matrix);
+    alpha_ = sqrt(Vec2<F>{axes.alpha_t_sq, axes.alpha_b_sq});
+    weight_ = Vec2<F>{F(1.0), F(kNarrowWeight)} / (alpha_ + kAlphaFloor);
+    direction_ = axes.direction;
+    const auto& [c, s] = direction_;
+    shear_ = Vec3<F>{-c * s, c * c - s * s, c * s} *
+             (weight_.x * weight_.y * (kShearWeight / kNarrowWeight));
+  }
+
+  [[nodiscard]] F error(const Code& other) const {
+    const Vec3<F> matrix = decode_matrix(other * (1.0 / 255));
+    const Vec2<F> off = (alphas(matrix) - alpha_) * weight_;
+    return dot(off, off) + square(dot(shear_, matrix));
+  }
+
+  /// Green fixes a thin lobe's aspect ratio only coarsely. Scaling red and blue shares the error
+  /// between the axes, which also keeps the highlight's peak closer.
+  [[nodiscard]] Code with_green(const F& green) const {
+    const Vec2<F> got = alphas(decode_matrix(Code{code.x, green, code.z} * (1.0 / 255))) * weight_;
+    const F scale = clamp(dot(got, alpha_ * weight_) / dot(got, got), 0.7, 1.3);
+    return {code.x * scale, green, code.z * scale};
+  }
+
+  /// error(code + step) is about step . metric step.
+  [[nodiscard]] Symmetric<F> metric() const {
+    const Code t = code * (1.0 / 255);
+    const F correlation = 2.0 * t.y - 1.0;
+    const auto gradient = [&](const Vec3<F>& by_entry) {
+      const Code g = Code{2.0 * by_entry.x * t.x + by_entry.y * correlation * t.z,
+                          2.0 * by_entry.y * t.x * t.z,
+                          2.0 * by_entry.z * t.z + by_entry.y * correlation * t.x} *
+                     (1.0 / 255);
+      return Symmetric<F>::outer(g, g);
+    };
+    const auto& [c, s] = direction_;
+    const Vec2<F> scale = 0.5 * weight_ / alpha_;
+    return gradient(Vec3<F>{c * c, 2.0 * c * s, s * s} * scale.x)
+        .plus(gradient(Vec3<F>{s * s, -2.0 * c * s, c * c} * scale.y), F(1.0))
+        .plus(gradient(shear_), F(1.0));
+  }
+
+  /// Before rounding.
+  Code code;
+
+ private:
+  static Vec2<F> alphas(const Vec3<F>& matrix) {
+    const Axes<F> axes = principal_axes(matrix);
+    return sqrt(Vec2<F>{axes.alpha_t_sq, axes.alpha_b_sq});
+  }
+
+  Vec2<F> alpha_, weight_, direction_;
+  Vec3<F> shear_;
+};
+
+Code best_code(const Goal& goal) {
+  Code best = per_lane(rounded, goal.code);
+  F least = goal.error(best);
+  for (int green = 0; green < 2; ++green) {
+    const Code low = floor(goal.with_green(min(floor(goal.code.y) + F(green), 255.0)));
+    for (int corner = 0; corner < 4; ++corner) {
+      const Code code = min(low + Code{F(corner & 1), F(0.0), F(corner >> 1)}, 255.0);
+      const F error = goal.error(code);
+      best = select(error < least, code, best);
+      least = min(error, least);
+    }
+  }
+  return best;
+}
+
+struct Block {
+  Goal goals[16];
+  Symmetric<F> metrics[16];
+};
+
+/// Solves a positive definite system in place, from its lower triangle.
+template <int N>
+void solve_in_place(F (&a)[N][N], F (&x)[N]) {
+  for (int i = 0; i < N; ++i) {
+    a[i][i] = 1.0 / max(a[i][i], 1e-12);
+    for (int j = N - 1; j > i; --j) {
+      const F factor = a[j][i] * a[i][i];
+      for (int k = i + 1; k <= j; ++k) {
+        a[j][k] = a[j][k] - factor * a[k][i];
+      }
+      x[j] = x[j] - factor * x[i];
+    }
+  }
+  for (int i = N - 1; i >= 0; --i) {
+    for (int j = i + 1; j < N; ++j) {
+      x[i] = x[i] - a[j][i] * x[j];
+    }
+    x[i] = x[i] * a[i][i];
+  }
+}
+
+/// The line of one subset: `member` is 1 for its texels and 0 for the rest.
+class Line {
+ public:
+  Line(const Block& block, const Bc7Mode& mode, const F (&member)[16])
+      : block_(block), mode_(mode), member_(member), last_((1 << mode.index_bits) - 1) {
+    Code sum = splat<3>(F(0.0));
+    F count(0.0);
+    for (int i = 0; i < 16; ++i) {
+      sum = sum + block.goals[i].code * member[i];
+      count = count + member[i];
+    }
+    ends_[0] = farthest_from(sum / count);
+    ends_[1] = farthest_from(ends_[0]);
+    for (int round = 0; round < 2; ++round) {
+      project();
+      move_ends(false);
+    }
+    // Green is the coarsest, so it is fixed first, and red and blue make up for it.
+    project();
+    quantise();
+    move_ends(true);
+    quantise();
+    project();
+  }
+
+  [[nodiscard]] Code decoded(int i) const {
+    return per_lane(rounded, lerp(ends_[0], ends_[1], share_[i]));
+  }
+
+  Code stored[2];
+  F index[16];
+
+ private:
+  [[nodiscard]] Code farthest_from(const Code& from) const {
+    Code best = from;
+    F most(-1.0);
+    for (int i = 0; i < 16; ++i) {
+      const Code step = block_.goals[i].code - from;
+      const F distance = (dot(block_.metrics[i].times(step), step) + 1.0) * member_[i] - 1.0;
+      best = select(distance > most, block_.goals[i].code, best);
+      most = max(distance, most);
+    }
+    return best;
+  }
+
+  void project() {
+    const Code span = ends_[1] - ends_[0];
+    for (int i = 0; i < 16; ++i) {
+      const Code pull = block_.metrics[i].times(span);
+      const F along = dot(pull, block_.goals[i].code - ends_[0]) / max(dot(pull, span), 1e-12);
+      index[i] = rounded(saturate(along) * last_);
+      share_[i] = rounded(index[i] * (64.0 / last_)) * (1.0 / 64);
+    }
+  }
+
+  /// Weighted least squares for both ends, with the indices held.
+  void move_ends(bool green_is_fixed) {
+    const Code zero = splat<3>(F(0.0));
+    Symmetric<F> sums[3] = {{zero, zero}, {zero, zero}, {zero, zero}};
+    Code pulls[2] = {zero, zero};
+    for (int i = 0; i < 16; ++i) {
+      Code got = lerp(ends_[0], ends_[1], share_[i]);
+      got.y = green_is_fixed ? rounded(got.y) : got.y;
+      const Code pull = block_.metrics[i].times(block_.goals[i].code - got);
+      const F far = share_[i] * member_[i];
+      const F near = member_[i] - far;
+      sums[0] = sums[0].plus(block_.metrics[i], near * near);
+      sums[1] = sums[1].plus(block_.metrics[i], near * far);
+      sums[2] = sums[2].plus(block_.metrics[i], far * far);
+      pulls[0] = pulls[0] + pull * near;
+      pulls[1] = pulls[1] + pull * far;
+    }
+    F a[6][6];
+    for (int part = 0; part < 3; ++part) {
+      const auto& [d, m] = sums[part];
+      const F entries[3][3] = {{d.x, m.x, m.y}, {m.x, d.y, m.z}, {m.y, m.z, d.z}};
+      for (int i = 0; i < 9; ++i) {
+        a[(part > 0 ? 3 : 0) + i / 3][(part > 1 ? 3 : 0) + i % 3] = entries[i / 3][i % 3];
+      }
+    }
+    for (int i = 0; i < 6; ++i) {
+      // The damping holds an end that no texel uses.
+      a[i][i] = a[i][i] * 1.0001 + (green_is_fixed && i % 3 == 1 ? 1e9 : 1e-6);
+    }
+    F x[6] = {pulls[0].x, pulls[0].y, pulls[0].z, pulls[1].x, pulls[1].y, pulls[1].z};
+    solve_in_place(a, x);
+    for (int end = 0; end < 2; ++end) {
+      const Code step{x[3 * end], x[3 * end + 1], x[3 * end + 2]};
+      ends_[end] = min(max(ends_[end] + step, 0.0), 255.0);
+    }
+  }
+
+  /// To the nearest storable ends under the block's metric, which chooses their parity bits.
+  void quantise() {
+    const double top = (2 << mode_.endpoint_bits) - 1;
+    const auto expand = [&](const Code& value) {
+      return top == 255 ? value : 2.0 * value + floor(value * (1.0 / 64));
+    };
+    Code options[2][2];
+    F gain[2];
+    for (int end = 0; end < 2; ++end) {
+      const Code zero = splat<3>(F(0.0));
+      Symmetric<F> metric{zero, zero};
+      for (int i = 0; i < 16; ++i) {
+        metric =
+            metric.plus(block_.metrics[i], member_[i] * (end == 0 ? 1.0 - share_[i] : share_[i]));
+      }
+      F errors[2];
+      for (int parity = 0; parity < 2; ++parity) {
+        const Code half = per_lane(rounded, 0.5 * (ends_[end] * (top / 255) - F(parity)));
+        options[end][parity] = 2.0 * min(max(half, 0.0), 0.5 * (top - 1)) + F(parity);
+        const Code off = expand(options[end][parity]) - ends_[end];
+        errors[parity] = dot(metric.times(off), off);
+      }
+      gain[end] = errors[0] - errors[1];
+    }
+    for (int end = 0; end < 2; ++end) {
+      const F odd_gain = mode_.ends_share_parity ? gain[0] + gain[1] : gain[end];
+      stored[end] = select(odd_gain > F(0.0), options[end][1], options[end][0]);
+      ends_[end] = expand(stored[end]);
+    }
+  }
+
+  const Block& block_;
+  const Bc7Mode& mode_;
+  const F (&member_)[16];
+  double last_;
+  Code ends_[2];
+  F share_[16];
+};
+
+}  // namespace
+
+template <simd::Isa>
+SHADEFIT_KERNEL void choose_group_codes(const float (&matrices)[3][kGroup], bool by_error,
+                                        float (&codes)[3][kGroup]) {
+  for (std::size_t at = 0; at < kGroup; at += F::size) {
+    const Goal goal(image::load_vector(matrices[0] + at, kGroup));
+    image::store_vector(by_error ? best_code(goal) : per_lane(rounded, goal.code), codes[0] + at,
+                        kGroup);
+  }
+}
+
+template <simd::Isa>
+SHADEFIT_KERNEL void refine_group(BlockGroup& group) {
+  for (std::size_t at = 0; at < kGroup; at += F::size) {
+    Block block;
+    F least(0.0);
+    for (int i = 0; i < 16; ++i) {
+      block.goals[i] = Goal(image::load_vector(group.matrices[i][0] + at, kGroup));
+      block.metrics[i] = block.goals[i].metric();
+      least = least + block.goals[i].error(image::load_vector(group.decoded[i][0] + at, kGroup));
+    }
+    F(-1.0).store_unaligned(group.mode + at);
+    for (const Bc7Mode& mode : kBc7Modes) {
+      Code ends[2][2] = {};
+      Code decoded[16] = {};
+      F indices[16] = {};
+      for (int subset = 0; subset < mode.subsets; ++subset) {
+        F member[16];
+        for (int i = 0; i < 16; ++i) {
+          const F second = mode.subsets == 1 ? F(0.0) : F::load_unaligned(group.subset[i] + at);
+          member[i] = subset == 0 ? 1.0 - second : second;
+        }
+        const Line line(block, mode, member);
+        for (int i = 0; i < 16; ++i) {
+          decoded[i] = select(member[i] > F(0.0), line.decoded(i), decoded[i]);
+          indices[i] = select(member[i] > F(0.0), line.index[i], indices[i]);
+        }
+        ends[subset][0] = line.stored[0];
+        ends[subset][1] = line.stored[1];
+      }
+      F error(0.0);
+      for (int i = 0; i < 16; ++i) {
+        error = error + block.goals[i].error(decoded[i]);
+      }
+      const auto better = error < least;
+      least = select(better, error, least);
+      const auto keep = [&](const F& value, float* to) {
+        select(better, value, F::load_unaligned(to + at)).store_unaligned(to + at);
+      };
+      keep(F(static_cast<float>(&mode - kBc7Modes)), group.mode);
+      for (int i = 0; i < 16; ++i) {
+        keep(indices[i], group.indices[i]);
+      }
+      for (int i = 0; i < 4; ++i) {
+        auto& channels = group.endpoints[i / 2][i % 2];
+        keep(ends[i / 2][i % 2].x, channels[0]);
+        keep(ends[i / 2][i % 2].y, channels[1]);
+        keep(ends[i / 2][i % 2].z, channels[2]);
+      }
+    }
+  }
+}
+
+template void choose_group_codes<simd::kIsa>(const float (&)[3][kGroup], bool,
+                                             float (&)[3][kGroup]);
+template void refine_group<simd::kIsa>(BlockGroup&);
+
+}  // namespace shadefit::aniso

@@ -1,0 +1,107 @@
+"""What to read and what to write. The keys are also the options of `shadefit aniso`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .._images import Wrap
+from ..io.blocks import Quality
+from ..io.schema import Schema
+from ..io.sources import File, Map, Stem
+from ._filter import Kernel, Method
+
+Convention = Literal["opengl", "directx"]
+SCALES = ("roughness", "alpha", "smoothness", "gloss")
+
+
+class Encoding(Schema):
+    target: Literal["matrix", "gltf", "hdrp", "unreal", "filament"] = Field(
+        default="matrix", description="the shader: our header's, or an engine's stock one"
+    )
+    isotropic: bool = Field(default=False, description="write round lobes only")
+    compress: bool = Field(default=True, description="BC4, BC5 and BC7, or else 16 bits a channel")
+    quality: Quality = Field(default="veryfast", description="of the BC7 encoder")
+    codes: Literal["error", "nearest"] = Field(
+        default="error", description="choose the matrix's codes by decoded error, or round them"
+    )
+    output_convention: Convention | None = Field(
+        default=None, description="green up or down (default: directx for unreal, else opengl)"
+    )
+
+    @property
+    def flips_green(self) -> bool:
+        usual = "directx" if self.target == "unreal" else "opengl"
+        return (self.output_convention or usual) == "directx"
+
+
+class Material(Encoding):
+    """One material's maps. A map is FILE, FILE:CHANNEL or a constant."""
+
+    name: Stem | None = Field(default=None, description="starts the names of the files written")
+    normal: File | None = Field(default=None, description="tangent-space normals (default: flat)")
+    convention: Convention = Field(
+        default="opengl", description="whether green points up or down, in normal and flow maps"
+    )
+    normal_scale: float = Field(default=1.0, description="multiplies the normals' x and y")
+    roughness: Map | None = Field(default=None, description="perceptual roughness, sqrt(alpha)")
+    alpha: Map | None = Field(default=None, description="GGX alpha")
+    smoothness: Map | None = Field(default=None, description="1 - roughness")
+    gloss: Map | None = Field(default=None, description="gloss, on the curve of --gloss-alphas")
+    roughness_b: Map | None = Field(default=None, description="roughness across the direction")
+    alpha_b: Map | None = Field(default=None, description="alpha across the direction")
+    smoothness_b: Map | None = Field(default=None, description="smoothness across the direction")
+    gloss_b: Map | None = Field(default=None, description="gloss across the direction")
+    gloss_alphas: list[Annotated[float, Field(gt=0, le=1)]] | None = Field(
+        default=None,
+        min_length=2,
+        description="alpha at even steps of gloss from 0 to 1; log alpha is linear between them",
+    )
+    flow: File | None = Field(default=None, description="the direction, in red and green")
+    angle_degrees: float = Field(default=0.0, description="turns the direction counter-clockwise")
+    anisotropy: File | None = Field(default=None, description="a glTF anisotropy texture")
+    strength: Map | None = Field(default=None, description="glTF's anisotropy strength")
+    metallic: Map | None = Field(default=None, description="is packed into the gltf target's map")
+    gltf: File | None = Field(default=None, description="read the maps from a .gltf or .glb")
+    gltf_material: str | None = Field(default=None, description="its name or number (default: all)")
+    coverage: Map | None = Field(default=None, description="0 where the texture is empty")
+    wrap: list[Wrap] | None = Field(
+        default=None,
+        min_length=1,
+        max_length=2,
+        description="one mode, or u's and v's (default: repeat, or the glTF sampler's)",
+    )
+    method: Method = Field(default="fitted", description="the filter")
+    kernel: Kernel = Field(default="box", description="the footprint")
+    resample: bool = Field(default=False, description="enlarge the top level to multiples of 4")
+    container: Literal["dds", "ktx2"] = Field(default="dds", description="the file format")
+
+    def given(self, *keys: str) -> list[str]:
+        return [key for key in keys if getattr(self, key) is not None]
+
+    @model_validator(mode="after")
+    def _maps_agree(self) -> Self:
+        first, second = self.given(*SCALES), self.given(*(f"{scale}_b" for scale in SCALES))
+        by_strength = self.given("anisotropy", "strength")
+        in_gltf = self.given("normal", "flow", "metallic") + first + second + by_strength
+        in_gltf += ["convention"] * (self.convention == "directx")
+        for clash in (
+            first,
+            second,
+            second + by_strength[:1],
+            self.given("flow", "anisotropy"),
+            self.given("gltf") + in_gltf[:1],
+        ):
+            if len(clash) > 1:
+                raise ValueError(f"give {clash[0]} or {clash[1]}, not both")
+        if not first and not self.gltf:
+            raise ValueError("give roughness, alpha, smoothness or gloss, as a map or a constant")
+        if second and second != [f"{first[0]}_b"]:
+            raise ValueError(f"{first[0]} goes with {first[0]}_b, not with {second[0]}")
+        if self.flow and not second + by_strength:
+            raise ValueError(f"flow needs {first[0]}_b or strength, or the lobes are round")
+        if self.gloss is not None and not self.gloss_alphas:
+            raise ValueError(
+                "engines differ on what gloss means: give gloss_alphas (such as 1 0.001), or use "
+                "smoothness if it is 1 - roughness"
+            )
+        return self
