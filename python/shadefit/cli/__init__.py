@@ -13,21 +13,23 @@ from collections.abc import Sequence
 from .. import __version__
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="shadefit")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for found in pkgutil.iter_modules(__path__):
         module = importlib.import_module(f"{__name__}.{found.name}")
         command = commands.add_parser(found.name, help=module.__doc__, description=module.__doc__)
-        module.add_arguments(command)
+        # Some commands take their options from a schema, which is slow to import.
+        if found.name in words:
+            module.add_arguments(command)
         command.set_defaults(run=module.run)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exits with 2 after a fault in the input, and with 130 after Ctrl-C."""
-    arguments = _parser().parse_args(argv)
+    arguments = _parser(sys.argv[1:] if argv is None else argv).parse_args(argv)
     try:
         return int(arguments.run(arguments))
     except KeyboardInterrupt:
