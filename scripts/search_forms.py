@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 
 import shadefit
+from shadefit.bake import topics
 
 FITS = Path(__file__).resolve().parents[1] / "fits"
 
 
 def main() -> None:
     searches = tomllib.loads((FITS / "searches.toml").read_text())
-    scope = {"np": np} | {name: getattr(shadefit, name) for name in dir(shadefit)}
+    scope = {"np": np} | {name: getattr(shadefit, name) for name in topics.NAMES}
     for name in sys.argv[1:] or searches:
         options = searches[name]
         target = eval(f"lambda {', '.join(options['domain'])}: {options.pop('target')}", scope)

@@ -1,4 +1,4 @@
-"""Prints the table of docs/custom.md: the search against Operon and a polynomial. About 10 minutes."""
+"""Prints the table of docs/custom.md: the search against Operon and a polynomial. About 6 minutes."""
 
 import sys
 from pathlib import Path
@@ -57,7 +57,11 @@ def main():
                 operon(target, domain, ops),
                 shadefit.fit(shadefit.polynomial(degree), target, domain).max_error,
             )
-            ratios.append((rivals[0] / ours, rivals[1] / ours if len(domain) == 1 else np.nan))
+            # An exact formula would otherwise swamp the mean.
+            floored = max(ours, 1e-7)
+            ratios.append(
+                (rivals[0] / floored, rivals[1] / floored if len(domain) == 1 else np.nan)
+            )
             print(
                 f"| {name} | {ops} | {ours:.2g} | {rivals[0]:.2g} | {rivals[1]:.2g} |", flush=True
             )
@@ -65,8 +69,7 @@ def main():
         print(
             f"| **{group}: geometric mean of the ratio** | | | {means[0]:.3g}× | {means[1]:.3g}× |"
         )
-    if "--no-dfg" not in sys.argv:
-        print(shadefit.search(dfg, DFG_DOMAIN, 11, 300))
+    print(shadefit.search(dfg, DFG_DOMAIN, 11, 30))
 
 
 if __name__ == "__main__":

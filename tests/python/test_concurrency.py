@@ -66,7 +66,8 @@ def test_workers_get_the_serial_result(run):
     ],
 )
 def test_ctrl_c_stops_long_calls(endless):
-    script = f"import numpy as np, shadefit; from shadefit import fuzz; up = [0, 0, 1]; print(flush=True); {endless}"
+    script = "import numpy as np, shadefit; from shadefit import fuzz; up = [0, 0, 1]; "
+    script += f"print(flush=True); {endless}"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as child:

@@ -24,6 +24,7 @@ def test_the_front_improves_and_its_errors_are_true():
     x = np.linspace(*domain["x"], 100_001)
     assert len(found.front) >= 4 and found.ops <= 6
     assert np.all(np.diff([fit.max_error for fit in found.front]) < 0)
+    assert np.all(np.diff([fit.ops for fit in found.front]) > 0)
     for fit in found.front:
         assert np.abs(fit(x) - target(x)).max() == pytest.approx(fit.max_error, rel=0.01)
         assert (

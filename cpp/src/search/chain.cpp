@@ -1,5 +1,7 @@
 #include "search/chain.h"
 
+#include <algorithm>
+
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::search {
@@ -67,7 +69,10 @@ void Chain::step(const Points& points, Workspace& workspace) {
     return;
   }
   const Tuned fine = tuner(child, points, {kScorePower, 6, threshold}, workspace);
-  if (const double score = fine.norm + rough.noise; score < threshold) {
+  const Column constants = child.constants();
+  const bool is_tame = std::all_of(constants.begin(), constants.end(),
+                                   [&](double c) { return abs(c) < points.largest_constant; });
+  if (const double score = fine.norm + rough.noise; score < threshold && is_tame) {
     current_ = {child, score};
     peakiness_ = fine.norm / max(rough.norm, 1e-300);
     SHADEFIT_DISPATCH(survey)(child, points, workspace, spreads_);

@@ -66,14 +66,18 @@ Judge::Judge(const fit::Problem& problem) {
   if (!problem.table) {
     pool_.append(sampler.probes(1));
   }
+  double scale = 1.0;
   for (const fit::Variable& input : problem.inputs) {
-    box_.push_back(input.range);
+    const Range& range = box_.emplace_back(input.range);
+    scale = std::max({scale, abs(range.low), abs(range.high), 1.0 / (range.high - range.low)});
   }
   for (std::size_t i = 0; i < outputs; ++i) {
     for (std::size_t row = 0; row < pool_.mass.size(); ++row) {
       floor_ = max(floor_, 0x1p-22 * abs(pool_.y[i][row]) * pool_.weights[i][row]);
+      scale = max(scale, abs(pool_.y[i][row]));
     }
   }
+  points_->largest_constant = 1e3 * scale;
 
   constexpr int kCounts[kMaxInputs] = {32, 96, 192, kMaxPoints};
   points_->count = kCounts[inputs - 1];

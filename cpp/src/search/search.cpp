@@ -118,6 +118,10 @@ void Search::run() {
 }
 
 std::vector<fit::Fit> Search::front() const {
+  const auto price_of = [&](const fit::Fit& fit) {
+    const expr::Cost cost = fit.formula().cost();
+    return cost.ops + (state_->options.transcendental_price - 1) * cost.transcendentals;
+  };
   std::vector<fit::Fit> front;
   for (const auto& list : state_->finalists) {
     const Program* winner = nullptr;
@@ -132,6 +136,10 @@ std::vector<fit::Fit> Search::front() const {
       }
     }
     if (auto fit = winner != nullptr ? polish(*winner, state_->problem, true) : std::nullopt) {
+      // Shared or folded steps can make a formula cheaper than its program.
+      while (!front.empty() && price_of(front.back()) >= price_of(*fit)) {
+        front.pop_back();
+      }
       front.push_back(std::move(*fit));
     }
   }

@@ -15,6 +15,8 @@ struct alignas(64) Points {
   double y[kMaxOutputs][kMaxPoints];
   double weights[kMaxOutputs][kMaxPoints];
   int count;
+  /// Constants that only cancel each other drift without bound, and then overflow half precision.
+  double largest_constant;
 };
 
 /// One thread's scratch memory.

@@ -105,7 +105,7 @@ def fit(
     own = inputs[: len(inputs) - len(materials or {})]
     source = f"{model}, fitted" if isinstance(model, Family) else "a fit of the user's model"
     problem = data.problem(name, source, relative, weights, exact)
-    options = custom.Options(choose("norm", norm, _POWERS), starts, seed, grid or 0)
+    options = custom.Options(choose("norm", norm, _POWERS), starts, seed % 2**64, grid or 0)
 
     if isinstance(model, Family):
         expansion = Expansion(model, {x: data.domain[x] for x in own}, data.output_count())

@@ -40,7 +40,7 @@ def search(
     problem = Target.of(target, domain).problem(name, "found by search", relative, weights, exact)
     limit = _UNLIMITED_STEPS if steps is None else max(int(steps), 0)
     run = custom.Search(
-        problem, custom.SearchOptions(max_ops, transcendental_price, seconds, limit, seed)
+        problem, custom.SearchOptions(max_ops, transcendental_price, seconds, limit, seed % 2**64)
     )
     try:
         run.run()

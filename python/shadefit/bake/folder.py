@@ -88,19 +88,29 @@ def _contents(headers: list[Header], options: Options) -> dict[str, bytes]:
     return {name: text for header in headers for name, text in files_of(header, options).items()}
 
 
-def bake(recipe: Recipe, folder: PathLike) -> list[Path]:
+def bake(recipe: Recipe, folder: PathLike, previews: bool = False) -> list[Path]:
     """Bake into the folder, and return the files. If it fails, the folder is as it was."""
-    return write_folder(lambda: headers_of(recipe), recipe.options, Path(folder))
+    figures = {}
+    if previews:
+        from .previews import previews_of
+
+        figures = previews_of(recipe)
+    return write_folder(lambda: headers_of(recipe), recipe.options, Path(folder), figures)
 
 
-def write_folder(make: Callable[[], list[Header]], options: Options, folder: Path) -> list[Path]:
+def write_folder(
+    make: Callable[[], list[Header]],
+    options: Options,
+    folder: Path,
+    figures: Mapping[str, Any] = {},
+) -> list[Path]:
     """`make` does the slow work, and is called only once the folder is known to be usable."""
     from .report import render_report
 
     earlier = _earlier_files(folder)
     headers = make()
     files = _contents(headers, options)
-    files[REPORT] = render_report(headers).encode()
+    files[REPORT] = render_report(headers, figures).encode()
     digests = {name: _digest(name, content) for name, content in files.items()}
     left_over = _left_over(folder, earlier, digests)
     files[MANIFEST] = _manifest(options, headers, digests)

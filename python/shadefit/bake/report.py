@@ -1,9 +1,10 @@
 """The bake's report: one HTML file, with its pictures inside."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import jinja2
+from matplotlib.figure import Figure
 
 from .. import __version__
 from .._fit import Fit
@@ -13,13 +14,14 @@ from ..plot.figures import png_of
 from .header import Header
 
 
-def render_report(headers: Sequence[Header]) -> str:
+def _embedded(figure: Figure) -> str:
+    return base64.b64encode(png_of(figure, dpi=72)).decode()
+
+
+def render_report(headers: Sequence[Header], figures: Mapping[str, Figure]) -> str:
     results: list[Fit | Lut] = [fit for header in headers for fit in header.fits]
     results += [lut for header in headers for lut in header.luts]
-    pictures = {
-        result: base64.b64encode(png_of(result.plot(), dpi=72)).decode()
-        for result in progress(results, "plotting")
-    }
+    pictures = {result: _embedded(result.plot()) for result in progress(results, "plotting")}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -28,5 +30,8 @@ def render_report(headers: Sequence[Header]) -> str:
         undefined=jinja2.StrictUndefined,
     )
     return templates.get_template("report.html.jinja").render(
-        headers=headers, pictures=pictures, version=__version__
+        headers=headers,
+        pictures=pictures,
+        previews={caption: _embedded(figure) for caption, figure in figures.items()},
+        version=__version__,
     )

@@ -13,6 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="write nothing; exit with 1 if DIR is stale"
     )
+    parser.add_argument(
+        "--previews", action="store_true", help="add rendered pictures to the report"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -20,7 +23,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     recipe, folder = load_recipe(arguments.recipe), arguments.output
     if not arguments.check:
-        print(f"{len(bake(recipe, folder))} files in {folder}; see {folder / 'report.html'}")
+        files = bake(recipe, folder, arguments.previews)
+        print(f"{len(files)} files in {folder}; see {folder / 'report.html'}")
         return 0
     stale = stale_files(recipe, folder)
     if stale:

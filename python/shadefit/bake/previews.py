@@ -1,0 +1,32 @@
+"""Rendered pictures for the report."""
+
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from .. import preview
+from .recipe import Recipe
+
+
+def _fuzz_figure(material: Any) -> Figure:
+    if material.deferred or material.phase != "sggx":
+        lambert = preview.render(preview.Fuzz(material, step="base"), "cloth", size=160)
+        fuzzy = preview.render(material, "cloth", size=160)
+        return preview.side_by_side({"Lambert": lambert, "shader": fuzzy})
+    return preview.compare(material, "cloth").plot()
+
+
+def previews_of(recipe: Recipe) -> dict[str, Figure]:
+    """By caption: each material of the recipe, beside its ground truth where it has one."""
+    topics: dict[str, Any] = recipe.topics
+    figures = {}
+    for entry in topics["fuzz"].materials if "fuzz" in topics else []:
+        figures[f"fuzz: {entry.name}"] = _fuzz_figure(entry.build())
+    for entry in topics["skin"].materials if "skin" in topics else []:
+        if (profile := entry.build()).channels in (1, 3):
+            figures[f"skin: {entry.name}"] = preview.compare(profile, "face").plot()
+    if "wet" in topics:
+        figures["wet: water on clay"] = preview.compare(preview.Wet()).plot()
+    if "aniso" in topics:
+        figures["aniso: distant grooves"] = preview.compare(preview.Aniso()).plot()
+    return figures

@@ -1,0 +1,130 @@
+"""What a material is shown on."""
+
+from __future__ import annotations
+
+import functools
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import skin
+from .._arrays import choose
+from ._gpu import rasterise
+
+
+def _grid_quads(rows: int, columns: int) -> NDArray[np.int64]:
+    index = np.arange(rows * columns).reshape(rows, columns)
+    corners = [index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]]
+    return np.stack(corners, axis=-1).reshape(-1, 4)
+
+
+def _from_grid(x: Any, y: Any, z: Any) -> Shape:
+    """Rows run downwards and columns rightwards, as seen from outside."""
+    v, u = np.indices(x.shape)
+    uvs = np.stack([u, -v], axis=-1).reshape(-1, 2)
+    return Shape(np.stack([x, y, z], axis=-1).reshape(-1, 3), _grid_quads(*x.shape), uvs)
+
+
+def _sphere() -> Shape:
+    """10 mm in radius, so that skin shows its scattering."""
+    polar, turn = np.meshgrid(
+        np.linspace(0, np.pi, 97), np.linspace(-np.pi, np.pi, 193), indexing="ij"
+    )
+    radius = 10 * np.sin(polar)
+    return _from_grid(radius * np.sin(turn), 10 * np.cos(polar), radius * np.cos(turn))
+
+
+def _cloth() -> Shape:
+    """A round cloth, draped over a ball."""
+    down, turn = np.meshgrid(np.linspace(0, 1, 140), np.linspace(-np.pi, np.pi, 481), indexing="ij")
+    arc = np.minimum(3.4 * down, 1.4)
+    hang = 3.4 * down - arc
+    folds = np.sin(9 * turn + 1.3 * np.sin(2 * turn) + 0.5 * hang) + 0.45 * np.sin(14 * turn + 1)
+    depth = np.logaddexp(0, 5 * (3.4 * down - 1.2)) / 5 * np.sin(arc)
+    radius = np.sin(arc) + hang * np.cos(1.4) + 0.115 * depth * folds
+    y, z = np.cos(arc) - hang * np.sin(1.4), radius * np.cos(turn)
+    return _from_grid(
+        100 * radius * np.sin(turn), 100 * (0.96 * y - 0.28 * z), 100 * (0.28 * y + 0.96 * z)
+    )
+
+
+def _face() -> Shape:
+    from ..plot.skin import face_relief
+
+    return _from_grid(*face_relief(200)[0].T.reshape(3, 200, 200))
+
+
+_BUILT_IN = {"sphere": _sphere, "cloth": _cloth, "face": _face}
+
+
+class Shape:
+    """A mesh in millimetres, seen from +z with y up. Tangents follow u, and fibres lean along -v."""
+
+    def __init__(self, vertices: ArrayLike, faces: ArrayLike, uvs: ArrayLike | None = None) -> None:
+        self._curvature = skin.curvature(vertices, faces)
+        self._tangents = self._curvature.tangents(uvs)
+        self._images: dict[tuple[int, bool], Any] = {}
+
+    @staticmethod
+    def load(path: str | os.PathLike[str], units: str | None = None) -> Shape:
+        """From OBJ, PLY, glTF or GLB. Without `units`, glTF is in metres and the rest in mm."""
+        from ..io.meshes import joined, read_mesh
+        from ..skin.mesh_files import MILLIMETRES
+
+        is_gltf = Path(path).suffix.lower() in (".gltf", ".glb")
+        scale = choose("units", units or ("m" if is_gltf else "mm"), MILLIMETRES)
+        part = joined(read_mesh(path).parts)
+        return Shape(
+            part.attributes["POSITION"] * scale, part.triangles, part.attributes.get("TEXCOORD_0")
+        )
+
+    @staticmethod
+    def of(shape: Shape | str | os.PathLike[str]) -> Shape:
+        if isinstance(shape, Shape):
+            return shape
+        return Shape.load(shape) if Path(shape).suffix else _built_in(str(shape))
+
+    def pixels(self, size: int, curved: bool) -> tuple[NDArray[np.bool], NDArray[np.float32]]:
+        """Which pixels it covers, and their normals, tangents, bitangents and curvature tensors."""
+        if (size, curved) not in self._images:
+            self._images[size, curved] = self._rasterise(size, curved)
+        mask, pixels = self._images[size, curved]
+        return mask, pixels
+
+    def _rasterise(self, size: int, curved: bool) -> tuple[Any, Any]:
+        mesh = self._curvature
+        low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+        clip = (mesh.vertices - (low + high) / 2) * (1.9 / max((high - low)[:2].max(), 1e-30))
+        clip[:, 2] = 0.01 + 0.98 * (high[2] - mesh.vertices[:, 2]) / max(high[2] - low[2], 1e-30)
+        tensors = mesh.blurred().in_frames(self._tangents) if curved else np.zeros_like(clip)
+        normal, tangent, tensor = (
+            rasterise(clip, mesh.triangles, values, size)
+            for values in (
+                np.insert(mesh.normals, 3, 1, axis=1),
+                self._tangents,
+                np.insert(tensors, 3, 0, axis=1),
+            )
+        )
+        mask = normal[..., 3] > 0
+        if not mask.any():
+            raise ValueError("the shape covers no pixel when seen from +z")
+        n, t = normal[mask, :3], tangent[mask]
+        # The inside of a cloth is lit like its outside.
+        n = _unit(np.where(n[:, 2:] < 0, -n, n) + np.array([0, 0, 1e-4]))
+        b = _unit(np.cross(n, t[:, :3] + np.array([1e-4, 2e-4, 0])))
+        sign = np.where(t[:, 3:] < 0, -1, 1)
+        return mask, np.stack(
+            [n, np.cross(b, n), b * sign, tensor[mask, :3]], axis=1, dtype=np.float32
+        )
+
+
+def _unit(vectors: Any) -> Any:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@functools.cache
+def _built_in(name: str) -> Shape:
+    return choose("shape", name, _BUILT_IN)()
