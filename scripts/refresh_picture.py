@@ -11,7 +11,7 @@ PICTURE = Path(__file__).resolve().parents[1] / "docs" / "preview.png"
 if __name__ == "__main__":
     pictures = [
         render(Fuzz(crush=1.5), "cloth", Lighting(light=1.5), 256),
-        render(Skin(), "face", Lighting(-0.5, 1.0, ambient=0.05), 256),
+        render(Skin(), lighting=Lighting(-1.3, 0.4, 1.3, ambient=0.02), size=256),
         render(Wet(), size=256),
         render(Aniso(), lighting=Lighting(light=0.5), size=256),
     ]
