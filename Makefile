@@ -14,7 +14,7 @@ bake: build
 	$(BIN)/shadefit bake -o out
 
 test: build
-	$(MAKE) -j2 --output-sync=target tidy check-python check-cpp check-notebooks lint
+	$(MAKE) -j2 --keep-going --output-sync=target tidy check-python check-cpp check-notebooks lint
 
 bench: build
 	scripts/setup.sh libllvm19  # Mitsuba miscompiles with older ones
