@@ -1,0 +1,224 @@
+"""The target and the layers, as a GPU will see them at any size."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import _images, aniso
+from .._core import detail as _detail
+from .._images import Image, Shape, resize, to_unorm8
+from ..io.blocks import decode_texture, encode_level
+from ..io.containers import FORMATS, Texture
+from ..io.dds_reader import decode_dds
+from ..io.files import reading
+from ..io.images import normal_channels, one_channel, read_image, split_channel
+from ._settings import Material
+
+FORMULAS = {formula.name: formula for formula in _detail.shader_formulas()}
+IN_PLACE = _detail.Placement([1, 1], 0, [0, 0])
+_FORMATS = {"gloss": "bc4-r-unorm", "normal": "bc5-rg-unorm", "anisotropy": "bc7-rgba-unorm"}
+
+
+def _read(source: Any, kind: str) -> Image:
+    """With three channels, in [0, 1] unless it is a float image."""
+    if isinstance(source, str):
+        path, name = split_channel(source)
+        image = read_image(path)
+    else:
+        path, name, image = Path("the array"), None, np.atleast_3d(source)
+    with reading(path):
+        _images.mip_shapes(image.shape)
+        if image.dtype.kind == "f" and not np.isfinite(image).all():
+            raise ValueError("it has texels that are NaN or infinite")
+        if kind == "gloss" or name:
+            image = one_channel(image, name)[..., None]
+        if kind == "normal":
+            vectors, scale, offset = normal_channels(image)
+            xyz = resize(vectors, (image.shape[0], image.shape[1])) * scale + offset
+            if xyz.shape[2] == 2:
+                return np.asarray(0.5 + 0.5 * aniso.decode_normal(np.clip(0.5 + 0.5 * xyz, 0, 1)))
+            xyz[..., 2] = np.maximum(xyz[..., 2], 1e-3)
+            xyz *= 0.5 / np.sqrt(np.einsum("...i,...i", xyz, xyz))[..., None]
+            return np.asarray(np.add(xyz, 0.5, out=xyz))
+        if image.shape[2] == 2:
+            raise ValueError(f"it has two channels, and a {kind} map needs three")
+        return np.broadcast_to(image[..., :3], (*image.shape[:2], 3))
+
+
+def _shipped(source: Any) -> Texture | None:
+    """A tile that the user has already compressed."""
+    if not isinstance(source, str) or not source.lower().endswith(".dds"):
+        return None
+    with reading(source) as path:
+        texture = decode_dds(path.read_bytes())
+    return texture if FORMATS[texture.format].block_side > 1 else None
+
+
+def _centred(tile: Image) -> Image:
+    """A power lifts a dark channel and a gain lowers a bright one. Neither adds contrast."""
+    values = resize(tile, (tile.shape[0], tile.shape[1])).clip(0, 1)
+    median = np.median(values, (0, 1)).clip(0.02)
+    return np.asarray(
+        values ** (np.log(0.5) / np.log(median.clip(max=0.5))) * 0.5 / median.clip(0.5)
+    )
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """RGBA8 mips."""
+
+    levels: list[Image]
+    is_srgb: bool
+
+    @staticmethod
+    def of(levels: list[Image], is_srgb: bool) -> "Sampler":
+        def rgba(level: Image) -> Image:
+            count = level.shape[2]
+            order = [0, min(1, count - 1), count - 1, 0]
+            return np.ascontiguousarray(level if count == 4 else level[..., order])
+
+        return Sampler([rgba(level) for level in levels], is_srgb)
+
+    @staticmethod
+    def of_texture(texture: Texture) -> "Sampler":
+        levels = [decode_texture(texture, level) for level in range(len(texture.levels))]
+        return Sampler.of(levels, FORMATS[texture.format].is_srgb)
+
+    def rows(
+        self, placement: _detail.Placement, shape: Shape, rows: range, wrap: _images.Wrap = "repeat"
+    ) -> Image:
+        wraps, size = _images.wraps(wrap), _images.size(shape)
+        return _detail.sample_rows(
+            self.levels, self.is_srgb, wraps, placement, size, rows.start, rows.stop
+        )
+
+
+class Scene:
+    """Texels are as textures store them, but linear if the blend is. Values are decoded texels."""
+
+    def __init__(self, material: Material) -> None:
+        self.material, kind = material, material.kind
+        self.is_overlay = kind not in ("normal", "anisotropy")
+        is_colour = kind in ("colour", "specular")
+        shipped = [_shipped(layer.detail) for layer in material.layers]
+        srgb = {FORMATS[texture.format].is_srgb for texture in shipped if texture}
+        self.is_linear = is_colour and (
+            material.space == "linear" if material.space else True in srgb
+        )
+        if srgb - {self.is_linear}:
+            raise ValueError(
+                "a GPU decodes an sRGB DDS tile to linear, and leaves any other as it is: use sRGB "
+                "tiles for colours that blend in linear space, and UNORM tiles for all else"
+            )
+        if material.centre and (srgb or not self.is_overlay):
+            raise ValueError("centre needs colour, gloss or specular tiles that are not compressed")
+        self.format = _FORMATS.get(kind, "bc1-rgba-unorm") + "-srgb" * self.is_linear
+        self.operator = _detail.Operator.__members__[
+            material.operator if self.is_overlay else "none"
+        ]
+        self.formulas = _detail.material_formulas(
+            _detail.Kind.__members__["colour" if self.is_overlay else kind],
+            self.operator,
+            material.beta,
+            is_colour and not self.is_linear,
+            material.convention == "directx",
+            [layer.core() for layer in material.layers],
+        )
+        self.target = self._texels(_read(material.target, kind))
+        self.shape: Shape = (self.target.shape[0], self.target.shape[1])
+        self.masks = [
+            _read(x.mask, "gloss")[..., :1]
+            if not isinstance(x.mask, float)
+            else np.full((1, 1, 1), x.mask)
+            for x in material.layers
+        ]
+        self.tiles: list[Texture] = []
+        self.shipping: list[Sampler] = []
+        #: What the compiler inverts against.
+        self.assumed: list[Sampler] = []
+        for layer, texture in zip(material.layers, shipped, strict=True):
+            source = None
+            if texture is None:
+                tile = _read(layer.detail, kind)
+                tile = self._texels(_centred(tile) if material.centre else tile)
+                shapes = _images.mip_shapes(tile.shape)
+                codes = [self.codes(resize(tile, shape)) for shape in shapes]
+                texture = Texture(
+                    self.format, shapes[0][1], shapes[0][0], list(map(self.encode, codes))
+                )
+                source = None if material.compensate else Sampler.of(codes, self.is_linear)
+            self.tiles.append(texture)
+            self.shipping.append(Sampler.of_texture(texture))
+            self.assumed.append(source or self.shipping[-1])
+
+    def _texels(self, image: Image) -> Image:
+        if not self.is_linear:
+            return image
+        values = resize(image, (image.shape[0], image.shape[1]))
+        return np.asarray(FORMULAS["srgb_to_linear"](values.clip(0, 1, out=values)))
+
+    def stored(self, texels: Image) -> Image:
+        return FORMULAS["linear_to_srgb"](texels.clip(0, 1)) if self.is_linear else texels
+
+    def codes(self, texels: Image) -> Image:
+        return to_unorm8(self.stored(texels))
+
+    def encode(self, codes: Image) -> bytes:
+        def strip(rows: range) -> bytes:
+            return encode_level(codes[rows.start : rows.stop], self.format)
+
+        return b"".join(_images.in_strips(strip, codes.shape))
+
+    def values(self, texels: Image) -> Image:
+        if self.is_overlay:
+            return texels
+        if self.material.kind == "normal":
+            return np.asarray(aniso.decode_normal(texels[..., :2].clip(0, 1)))
+        return np.asarray(aniso.decode_matrix(texels.clip(0, 1)))
+
+    def texels(self, values: Image) -> Image:
+        if self.is_overlay:
+            return values
+        if self.material.kind == "normal":
+            return 0.5 + 0.5 * values
+        return np.asarray(aniso.encode_matrix(values.clip(-1, 1)))
+
+    def detail(self, samplers: list[Sampler], shape: Shape, rows: range) -> Image:
+        layers = self.material.layers
+        samples = [
+            s.rows(x.placement(), shape, rows) for s, x in zip(samplers, layers, strict=True)
+        ]
+        plain = (layers[0].hue_degrees, layers[0].saturation, layers[0].value) == (0, 1, 1)
+        if (
+            self.is_overlay
+            and plain
+            and len(layers) == 1
+            and self.masks[0].size == self.masks[0].flat[0] == 1
+        ):
+            return samples[0]
+        masks = np.zeros_like(samples[0])
+        for index, mask in enumerate(self.masks):
+            masks[..., index : index + 1] = resize(mask, shape, self.material.wrap, rows)
+        mixed = self.formulas[0](*(samples * 3)[:3], masks.clip(0, 1, out=masks))
+        return np.asarray(mixed.clip(0, 1, out=mixed) if self.is_overlay else mixed)
+
+    def blend(self, s: Image, detail: Image) -> Image:
+        """From texels to texels."""
+        return self.texels(self.formulas[1](s, detail))
+
+    def invert(self, target: Image, detail: Image) -> Image:
+        """From texels to the nearest texels that can be stored."""
+        if self.is_overlay:
+            name = (
+                "invert_smooth_overlay" if self.material.operator == "smooth" else "invert_overlay"
+            )
+            return np.asarray(FORMULAS[name](target.clip(0, 1), detail).clip(0, 1))
+        if self.material.kind == "anisotropy":
+            return self.texels(
+                FORMULAS["invert_matrices"](self.values(target), detail, self.material.beta)
+            )
+        s = FORMULAS["invert_normals"](self.values(target), detail)
+        s[..., 2] = np.maximum(s[..., 2], 1e-6)
+        return self.texels(s / np.sqrt(np.einsum("...i,...i", s, s))[..., None]).clip(0, 1)
