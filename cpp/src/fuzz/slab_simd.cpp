@@ -59,7 +59,7 @@ void trace_lanes(Walkers& walkers, int first, int max_events, bool uniform_light
   Vec3<B> seen = none;
   B depth = zero;
   B events = zero;
-  auto starts = zero == zero;
+  auto starts = events == zero;
   while (any(remaining > zero)) {
     const Vec2<B> xi{uniform(), uniform()};
     Vec3<B> light = vector(3);
