@@ -326,13 +326,13 @@ float sf_optics_thin_film(float cos_theta, float thickness_nm, float wavelength_
     sf_optics_FilmFaces faces = sf_optics_film_faces(cos_theta, n_film, n_base, kappa_base);
     float phase = 6.2831855 * (frac(faces.path * thickness_nm / wavelength_nm + 0.5) - 0.5);
     float2 turn = float2(cos(phase), -sin(phase));
-    float tmp0 = 2.0 * faces.top_s * dot(faces.base_s, turn);
-    float tmp1 = 2.0 * faces.top_p * dot(faces.base_p, turn);
-    float tmp2 = (faces.top_s * faces.top_s + dot(faces.base_s, faces.base_s) + tmp0) / max(1.0 +
-        faces.top_s * faces.top_s * dot(faces.base_s, faces.base_s) + tmp0, 1.0e-30) + (faces.top_p
-        * faces.top_p + dot(faces.base_p, faces.base_p) + tmp1) / max(1.0 + faces.top_p *
-        faces.top_p * dot(faces.base_p, faces.base_p) + tmp1, 1.0e-30);
-    return saturate(0.5 * tmp2);
+    float beat = 2.0 * faces.top_p * dot(faces.base_p, turn);
+    float beat_2 = 2.0 * faces.top_s * dot(faces.base_s, turn);
+    float tmp0 = (faces.top_s * faces.top_s + dot(faces.base_s, faces.base_s) + beat_2) / max(1.0 +
+        faces.top_s * faces.top_s * dot(faces.base_s, faces.base_s) + beat_2, 1.0e-30) +
+        (faces.top_p * faces.top_p + dot(faces.base_p, faces.base_p) + beat) / max(1.0 + faces.top_p
+        * faces.top_p * dot(faces.base_p, faces.base_p) + beat, 1.0e-30);
+    return saturate(0.5 * tmp0);
 }
 
 struct sf_optics_Phasors {
@@ -365,20 +365,20 @@ float3 sf_optics_thin_film_belcour(float cos_theta, float thickness_nm, float n_
     sf_optics_FilmFaces faces = sf_optics_film_faces(cos_theta, n_film, n_base, kappa_base);
     sf_optics_Phasors once = sf_optics_film_sensitivity(faces.path * thickness_nm);
     sf_optics_Phasors twice = sf_optics_film_sensitivity(2.0 * faces.path * thickness_nm);
-    float2 tmp0 = faces.base_s * -faces.top_s;
-    float tmp1 = 1.0 - faces.top_s * faces.top_s;
-    float tmp2 = tmp1 * tmp1 * dot(faces.base_s, faces.base_s) / max(1.0 - faces.top_s * faces.top_s
-        * dot(faces.base_s, faces.base_s), 1.0e-07);
-    float3 s_light = (once.real * tmp0.x - once.imaginary * tmp0.y + (twice.real * (tmp0.x * tmp0.x
-        - tmp0.y * tmp0.y) - twice.imaginary * (tmp0.x * tmp0.y + tmp0.y * tmp0.x))) * (tmp2 - tmp1)
-        + 0.5 * (faces.top_s * faces.top_s + tmp2);
-    float2 tmp3 = faces.base_p * -faces.top_p;
-    float tmp4 = 1.0 - faces.top_p * faces.top_p;
-    float tmp5 = tmp4 * tmp4 * dot(faces.base_p, faces.base_p) / max(1.0 - faces.top_p * faces.top_p
-        * dot(faces.base_p, faces.base_p), 1.0e-07);
-    float3 p_light = (once.real * tmp3.x - once.imaginary * tmp3.y + (twice.real * (tmp3.x * tmp3.x
-        - tmp3.y * tmp3.y) - twice.imaginary * (tmp3.x * tmp3.y + tmp3.y * tmp3.x))) * (tmp5 - tmp4)
-        + 0.5 * (faces.top_p * faces.top_p + tmp5);
+    float through = 1.0 - faces.top_s * faces.top_s;
+    float2 z = faces.base_s * -faces.top_s;
+    float returned = through * through * dot(faces.base_s, faces.base_s) / max(1.0 - faces.top_s *
+        faces.top_s * dot(faces.base_s, faces.base_s), 1.0e-07);
+    float3 s_light = (once.real * z.x - once.imaginary * z.y + (twice.real * (z.x * z.x - z.y * z.y)
+        - twice.imaginary * (z.x * z.y + z.y * z.x))) * (returned - through) + 0.5 * (faces.top_s *
+        faces.top_s + returned);
+    float through_2 = 1.0 - faces.top_p * faces.top_p;
+    float2 z_2 = faces.base_p * -faces.top_p;
+    float returned_2 = through_2 * through_2 * dot(faces.base_p, faces.base_p) / max(1.0 -
+        faces.top_p * faces.top_p * dot(faces.base_p, faces.base_p), 1.0e-07);
+    float3 p_light = (once.real * z_2.x - once.imaginary * z_2.y + (twice.real * (z_2.x * z_2.x -
+        z_2.y * z_2.y) - twice.imaginary * (z_2.x * z_2.y + z_2.y * z_2.x))) * (returned_2 -
+        through_2) + 0.5 * (faces.top_p * faces.top_p + returned_2);
     return s_light + p_light;
 }
 
@@ -392,29 +392,33 @@ float3 sf_optics_thin_film_xyz(float cos_theta, float thickness_nm, float n_film
     sf_optics_FilmFaces faces = sf_optics_film_faces(cos_theta, n_film, n_base, kappa_base);
     sf_optics_Phasors once = sf_optics_film_sensitivity(faces.path * thickness_nm);
     sf_optics_Phasors twice = sf_optics_film_sensitivity(2.0 * faces.path * thickness_nm);
-    float3 inverse = 1.0 / max(once.real * once.real + once.imaginary * once.imaginary,
+    float3 inverse_power = 1.0 / max(once.real * once.real + once.imaginary * once.imaginary,
         (float3)(1.0e-12));
     sf_optics_Phasors result = {(twice.real * once.real + twice.imaginary * once.imaginary) *
-        inverse, (twice.imaginary * once.real - twice.real * once.imaginary) * inverse};
+        inverse_power, (twice.imaginary * once.real - twice.real * once.imaginary) * inverse_power};
     sf_optics_Phasors ratio = result;
-    float2 tmp0 = faces.base_s * -faces.top_s;
-    float3 tmp1 = 1.0 - (ratio.real * tmp0.x - ratio.imaginary * tmp0.y);
-    float3 tmp2 = -(ratio.real * tmp0.y + ratio.imaginary * tmp0.x);
-    float tmp3 = 1.0 - faces.top_s * faces.top_s;
-    float tmp4 = tmp3 * tmp3 * dot(faces.base_s, faces.base_s) / max(1.0 - faces.top_s * faces.top_s
-        * dot(faces.base_s, faces.base_s), 1.0e-07);
-    float3 s_light = ((once.real * tmp0.x - once.imaginary * tmp0.y) * tmp1 + (once.real * tmp0.y +
-        once.imaginary * tmp0.x) * tmp2) / max(tmp1 * tmp1 + tmp2 * tmp2, (float3)(1.0e-06)) * (tmp4
-        - tmp3) + 0.5 * (faces.top_s * faces.top_s + tmp4);
-    float2 tmp5 = faces.base_p * -faces.top_p;
-    float3 tmp6 = 1.0 - (ratio.real * tmp5.x - ratio.imaginary * tmp5.y);
-    float3 tmp7 = -(ratio.real * tmp5.y + ratio.imaginary * tmp5.x);
-    float tmp8 = 1.0 - faces.top_p * faces.top_p;
-    float tmp9 = tmp8 * tmp8 * dot(faces.base_p, faces.base_p) / max(1.0 - faces.top_p * faces.top_p
-        * dot(faces.base_p, faces.base_p), 1.0e-07);
-    float3 p_light = ((once.real * tmp5.x - once.imaginary * tmp5.y) * tmp6 + (once.real * tmp5.y +
-        once.imaginary * tmp5.x) * tmp7) / max(tmp6 * tmp6 + tmp7 * tmp7, (float3)(1.0e-06)) * (tmp9
-        - tmp8) + 0.5 * (faces.top_p * faces.top_p + tmp9);
+    float through = 1.0 - faces.top_s * faces.top_s;
+    float2 z = faces.base_s * -faces.top_s;
+    float returned = through * through * dot(faces.base_s, faces.base_s) / max(1.0 - faces.top_s *
+        faces.top_s * dot(faces.base_s, faces.base_s), 1.0e-07);
+    sf_optics_Phasors result_2 = {1.0 - (ratio.real * z.x - ratio.imaginary * z.y), -(ratio.real *
+        z.y + ratio.imaginary * z.x)};
+    sf_optics_Phasors rest = result_2;
+    float3 s_light = ((once.real * z.x - once.imaginary * z.y) * rest.real + (once.real * z.y +
+        once.imaginary * z.x) * rest.imaginary) / max(rest.real * rest.real + rest.imaginary *
+        rest.imaginary, (float3)(1.0e-06)) * (returned - through) + 0.5 * (faces.top_s * faces.top_s
+        + returned);
+    float through_2 = 1.0 - faces.top_p * faces.top_p;
+    float2 z_2 = faces.base_p * -faces.top_p;
+    float returned_2 = through_2 * through_2 * dot(faces.base_p, faces.base_p) / max(1.0 -
+        faces.top_p * faces.top_p * dot(faces.base_p, faces.base_p), 1.0e-07);
+    sf_optics_Phasors result_3 = {1.0 - (ratio.real * z_2.x - ratio.imaginary * z_2.y), -(ratio.real
+        * z_2.y + ratio.imaginary * z_2.x)};
+    sf_optics_Phasors rest_2 = result_3;
+    float3 tmp0 = ((once.real * z_2.x - once.imaginary * z_2.y) * rest_2.real + (once.real * z_2.y +
+        once.imaginary * z_2.x) * rest_2.imaginary) / max(rest_2.real * rest_2.real +
+        rest_2.imaginary * rest_2.imaginary, (float3)(1.0e-06)) * (returned_2 - through_2);
+    float3 p_light = tmp0 + 0.5 * (faces.top_p * faces.top_p + returned_2);
     return s_light + p_light;
 }
 
@@ -428,26 +432,30 @@ float3 sf_optics_thin_film_xyz_fast(float cos_theta, float thickness_nm, float n
     sf_optics_FilmFaces faces = sf_optics_film_faces(cos_theta, n_film, n_base, kappa_base);
     sf_optics_Phasors once = sf_optics_film_sensitivity(faces.path * thickness_nm);
     float3 coherence = once.real * once.real + once.imaginary * once.imaginary;
-    float2 tmp0 = faces.base_s * -faces.top_s;
-    float3 tmp1 = once.real * tmp0.x - once.imaginary * tmp0.y;
-    float3 tmp2 = 1.0 - tmp1 * coherence;
-    float3 tmp3 = once.real * tmp0.y + once.imaginary * tmp0.x;
-    float3 tmp4 = -tmp3 * coherence;
-    float tmp5 = 1.0 - faces.top_s * faces.top_s;
-    float tmp6 = tmp5 * tmp5 * dot(faces.base_s, faces.base_s) / max(1.0 - faces.top_s * faces.top_s
-        * dot(faces.base_s, faces.base_s), 1.0e-07);
-    float3 s_light = (tmp1 * tmp2 + tmp3 * tmp4) / max(tmp2 * tmp2 + tmp4 * tmp4, (float3)(1.0e-06))
-        * (tmp6 - tmp5) + 0.5 * (faces.top_s * faces.top_s + tmp6);
-    float2 tmp7 = faces.base_p * -faces.top_p;
-    float3 tmp8 = once.real * tmp7.x - once.imaginary * tmp7.y;
-    float3 tmp9 = 1.0 - tmp8 * coherence;
-    float3 tmp10 = once.real * tmp7.y + once.imaginary * tmp7.x;
-    float3 tmp11 = -tmp10 * coherence;
-    float tmp12 = 1.0 - faces.top_p * faces.top_p;
-    float tmp13 = tmp12 * tmp12 * dot(faces.base_p, faces.base_p) / max(1.0 - faces.top_p *
-        faces.top_p * dot(faces.base_p, faces.base_p), 1.0e-07);
-    float3 p_light = (tmp8 * tmp9 + tmp10 * tmp11) / max(tmp9 * tmp9 + tmp11 * tmp11,
-        (float3)(1.0e-06)) * (tmp13 - tmp12) + 0.5 * (faces.top_p * faces.top_p + tmp13);
+    float through = 1.0 - faces.top_s * faces.top_s;
+    float2 z = faces.base_s * -faces.top_s;
+    float returned = through * through * dot(faces.base_s, faces.base_s) / max(1.0 - faces.top_s *
+        faces.top_s * dot(faces.base_s, faces.base_s), 1.0e-07);
+    sf_optics_Phasors result = {once.real * z.x - once.imaginary * z.y, once.real * z.y +
+        once.imaginary * z.x};
+    sf_optics_Phasors first = result;
+    sf_optics_Phasors result_2 = {1.0 - first.real * coherence, -first.imaginary * coherence};
+    sf_optics_Phasors rest = result_2;
+    float3 s_light = (first.real * rest.real + first.imaginary * rest.imaginary) / max(rest.real *
+        rest.real + rest.imaginary * rest.imaginary, (float3)(1.0e-06)) * (returned - through) + 0.5
+        * (faces.top_s * faces.top_s + returned);
+    float through_2 = 1.0 - faces.top_p * faces.top_p;
+    float2 z_2 = faces.base_p * -faces.top_p;
+    float returned_2 = through_2 * through_2 * dot(faces.base_p, faces.base_p) / max(1.0 -
+        faces.top_p * faces.top_p * dot(faces.base_p, faces.base_p), 1.0e-07);
+    sf_optics_Phasors result_3 = {once.real * z_2.x - once.imaginary * z_2.y, once.real * z_2.y +
+        once.imaginary * z_2.x};
+    sf_optics_Phasors first_2 = result_3;
+    sf_optics_Phasors result_4 = {1.0 - first_2.real * coherence, -first_2.imaginary * coherence};
+    sf_optics_Phasors rest_2 = result_4;
+    float3 p_light = (first_2.real * rest_2.real + first_2.imaginary * rest_2.imaginary) /
+        max(rest_2.real * rest_2.real + rest_2.imaginary * rest_2.imaginary, (float3)(1.0e-06)) *
+        (returned_2 - through_2) + 0.5 * (faces.top_p * faces.top_p + returned_2);
     return s_light + p_light;
 }
 
@@ -486,10 +494,10 @@ float sf_optics_beckmann_g1_fit(float a) {
 // Domain: n_dot_v, roughness in [0.0078125, 1].
 // Cost: about 11 ops, 1 transcendental. Half precision: not safe (off by up to 0.02).
 float2 sf_optics_dfg_small(float n_dot_v, float roughness) {
-    float u = 2.3508053 + n_dot_v * (1.1025976 * n_dot_v - 2.2341387);
-    float v = 23.830175 - 9.410261 * (roughness + 0.48542276 * u);
-    float bias = exp2(roughness * (20.93855 - v * roughness) + (v * u - 30.820547));
-    return float2(saturate(saturate(0.92869186 + n_dot_v * (0.5974081 - roughness * u)) - 0.98320925
+    float u = 2.3558877 + n_dot_v * (1.1040611 * n_dot_v - 2.2460778);
+    float v = 23.899727 - 9.4212475 * (roughness + 0.4847401 * u);
+    float bias = exp2(roughness * (21.013578 - v * roughness) + (v * u - 31.001501));
+    return float2(saturate(saturate(0.9285878 + n_dot_v * (0.59374034 - roughness * u)) - 0.98502415
         * bias), bias);
 }
 

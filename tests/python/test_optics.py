@@ -5,6 +5,7 @@ import pytest
 import tmm
 from numpy.testing import assert_allclose
 from scipy.integrate import quad
+from scipy.special import roots_legendre
 
 from shadefit import optics
 from shadefit.bake import Recipe
@@ -18,7 +19,7 @@ def near(got, expected, tolerance):
 
 def hemisphere(view, count=200):
     """Light directions, and weights that include the cosine."""
-    x, w = np.polynomial.legendre.leggauss(count)
+    x, w = roots_legendre(count)
     mu, phi = np.meshgrid((x + 1) / 2, np.pi * (x + 1) / 2, indexing="ij")
     sine = np.sqrt(1 - mu * mu)
     light = np.stack([sine * np.cos(phi), sine * np.sin(phi), mu], axis=-1)
@@ -49,7 +50,9 @@ def test_distributions_and_masking():
     near([quad(lambda c, d=d: 2 * np.pi * c * d(c, 0.4), 0, 1)[0] for d in lobes], 1, 1e-8)
     near([optics.ggx_g1(0.5, 0.5), optics.beckmann_g1(1)], [0.861002, 0.975489], 6e-7)
     h, view, weights = hemisphere(0.4)
-    seen = np.sum(weights / h[..., 2] * optics.beckmann_d(h[..., 2], 0.5) * (h @ view).clip(0))
+    seen = np.sum(
+        weights / h[..., 2] * optics.beckmann_d(h[..., 2], 0.5) * np.vecdot(h, view).clip(0)
+    )
     near(seen * optics.beckmann_g1(optics.beckmann_slope(0.4, 0.5)), 0.4, 1e-5)
     correlated = optics.smith_g2(*optics.ggx_g1([0.2, 0.7], 0.5))
     near(correlated, 4 * 0.2 * 0.7 * optics.ggx_visibility(0.2, 0.7, 0.5), 1e-14)
@@ -68,7 +71,7 @@ def test_dfg():
 @pytest.mark.parametrize("mu", [1e-4, 0.003, 0.03, 0.3, 0.99])
 @pytest.mark.parametrize("roughness", [0.01, 0.05, 0.15, 0.6])
 def test_dfg_against_a_dense_sum_over_visible_normals(mu, roughness):
-    x, w = np.polynomial.legendre.leggauss(600)
+    x, w = roots_legendre(600)
     alpha, view = roughness**2, np.array([np.sqrt(1 - mu * mu), 0, mu])
     stretched = view * (alpha, alpha, 1) / np.linalg.norm(view * (alpha, alpha, 1))
     z = ((1 + stretched[2]) * np.sin(np.pi * (x + 1) / 4) ** 2 - stretched[2])[:, None]
@@ -76,10 +79,10 @@ def test_dfg_against_a_dense_sum_over_visible_normals(mu, roughness):
     h = np.stack([sine * np.cos(phi), sine * np.sin(phi), z + 0 * phi], axis=-1) + stretched
     h *= (alpha, alpha, 1)
     h /= np.linalg.norm(h, axis=-1, keepdims=True)
-    light = (2 * (h @ view) * h[..., 2] - mu).clip(0, 1)
+    light = (2 * np.vecdot(h, view) * h[..., 2] - mu).clip(0, 1)
     weight = np.outer(w * np.sin(np.pi * (x + 1) / 2), w) * np.pi / 8 / optics.ggx_g1(mu, alpha)
     weight = weight * optics.smith_g2(optics.ggx_g1(light, alpha), optics.ggx_g1(mu, alpha))
-    bias = np.sum(weight * (1 - h @ view) ** 5)
+    bias = np.sum(weight * (1 - np.vecdot(h, view)) ** 5)
     near(optics.dfg(mu, roughness), [weight.sum() - bias, bias], 1e-5)
 
 

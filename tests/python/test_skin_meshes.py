@@ -62,6 +62,20 @@ def test_soup_slivers_strays_and_threads_change_nothing():
         shadefit.set_thread_count(0)
 
 
+def test_the_blur_is_a_weighted_mean_that_stays_on_its_own_surface():
+    x, y = np.indices((15, 15)).reshape(2, -1) - 7.0
+    hill, faces = np.c_[x, y, np.exp(-(x * x + y * y) / 8)], grid_triangles(15, 15)
+    raw = skin.curvature(
+        np.vstack([hill, hill * (1, 1, 0) - 0.01]), np.vstack([faces, faces + 225])
+    )
+    blurred = raw.blurred(1.0)
+    assert not blurred.tensor[225:].any()
+    nearness = (1 - ((hill[:, None] - hill) ** 2).sum(axis=-1) / 2.5**2).clip(0)
+    weights = raw.area[:225] * (raw.normals[:225] @ raw.normals[:225].T) * nearness**2
+    clamped = (raw.k1.clip(0) + raw.k2.clip(0))[:225] / 2
+    assert_allclose(blurred.mean[:225], weights @ clamped / weights.sum(axis=1), atol=1e-14)
+
+
 def test_packing_follows_mirrored_frames():
     found = skin.curvature(VERTICES, FACES).blurred()
     assert found.k2.min() >= -1e-15

@@ -50,7 +50,7 @@ T thin_film(T cos_theta, T thickness_nm, T wavelength_nm, T n_film, T n_base, T 
   LET(phase, 2.0 * kPi * (fract(faces.path * thickness_nm / wavelength_nm + 0.5) - 0.5));
   LET(turn, Vec2<T>{cos(phase), -sin(phase)});
   const auto airy = [&](const T& top, const Vec2<T>& base) {
-    const T beat = 2.0 * top * dot(base, turn);
+    LET(beat, 2.0 * top * dot(base, turn));
     return (top * top + dot(base, base) + beat) /
            max(1.0 + top * top * dot(base, base) + beat, 1e-30);
   };
@@ -90,10 +90,11 @@ Phasors<T> film_sensitivity(T path_nm) {
 template <class T, class Series>
 Vec3<T> film_colour(const FilmFaces<T>& faces, const Series& series) {
   const auto polarised = [&](const T& top, const Vec2<T>& base) {
-    const T through = 1.0 - top * top;
-    const T returned =
-        through * through * dot(base, base) / max(1.0 - top * top * dot(base, base), 1e-7);
-    return series(base * -top) * (returned - through) + 0.5 * (top * top + returned);
+    LET(through, 1.0 - top * top);
+    LET(z, base * -top);
+    LET(returned,
+        through * through * dot(base, base) / max(1.0 - top * top * dot(base, base), 1e-7));
+    return series(z) * (returned - through) + 0.5 * (top * top + returned);
   };
   LET(s_light, polarised(faces.top_s, faces.base_s));
   LET(p_light, polarised(faces.top_p, faces.base_p));
@@ -121,12 +122,13 @@ Vec3<T> thin_film_xyz(T cos_theta, T thickness_nm, T n_film, T n_base, T kappa_b
   LET(faces, film_faces(cos_theta, n_film, n_base, kappa_base));
   LET(once, film_sensitivity(faces.path * thickness_nm));
   LET(twice, film_sensitivity(2.0 * faces.path * thickness_nm));
-  LET(inverse, 1.0 / max(once.along(once), 1e-12));
-  LET(ratio, Phasors<T>{twice.along(once) * inverse,
-                        (twice.imaginary * once.real - twice.real * once.imaginary) * inverse});
+  LET(inverse_power, 1.0 / max(once.along(once), 1e-12));
+  LET(ratio,
+      Phasors<T>{twice.along(once) * inverse_power,
+                 (twice.imaginary * once.real - twice.real * once.imaginary) * inverse_power});
   return film_colour(faces, [&](const Vec2<T>& z) {
     const Phasors<T> step = ratio.times(z);
-    const Phasors<T> rest{1.0 - step.real, -step.imaginary};
+    LET(rest, Phasors<T>{1.0 - step.real, -step.imaginary});
     return once.times(z).along(rest) / max(rest.along(rest), 1e-6);
   });
 }
@@ -140,8 +142,8 @@ Vec3<T> thin_film_xyz_fast(T cos_theta, T thickness_nm, T n_film, T n_base, T ka
   LET(once, film_sensitivity(faces.path * thickness_nm));
   LET(coherence, once.along(once));
   return film_colour(faces, [&](const Vec2<T>& z) {
-    const Phasors<T> first = once.times(z);
-    const Phasors<T> rest{1.0 - first.real * coherence, -first.imaginary * coherence};
+    LET(first, once.times(z));
+    LET(rest, Phasors<T>{1.0 - first.real * coherence, -first.imaginary * coherence});
     return first.along(rest) / max(rest.along(rest), 1e-6);
   });
 }
