@@ -3,7 +3,7 @@ file(STRINGS pyproject.toml version_line REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(shadefit VERSION ${version} LANGUAGES CXX)
 
-option(SHADEFIT_PYTHON "Build the Python module" ${SKBUILD})
+option(SHADEFIT_PYTHON "Build the Python module" OFF)
 option(SHADEFIT_TESTS "Build the C++ tests, and treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
