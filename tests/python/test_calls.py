@@ -35,6 +35,16 @@ def test_any_layout_and_length(size, layout):
     )
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("size", [1, 300, 70_001])
+def test_rows_of_three_are_read_and_checked_like_any_layout(size, dtype):
+    rows = RNG.uniform(0.1, 1, (size, 3)).astype(dtype)
+    assert np.array_equal(fuzz.layer_response(*rows.T), fuzz.layer_response(*rows.T.copy()))
+    rows[-1, 2] = -1
+    with pytest.raises(ValueError, match="density is -1"):
+        fuzz.layer_response(*rows.T)
+
+
 def test_broadcasting_and_keywords():
     u, v, d = RNG.uniform(0.1, 1, (50, 1, 3)), RNG.uniform(0.1, 1, (3, 40)).T, np.arange(3)
     assert_allclose(fuzz.layer_response(u, density=d, n_dot_v=v), response(u, v, d), rtol=1e-13)

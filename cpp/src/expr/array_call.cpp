@@ -111,8 +111,16 @@ class ArrayCall {
     parallel::for_chunks(size_, blocks * kBlock, [&](std::size_t begin, std::size_t end) {
       Machine<Real> machine(*schedule, textures_);
       machine.set_uniforms(Column(walks_.size()));
+      std::vector<Upcoming> upcoming =
+          end - begin > 2 * kBlock ? streams_at(begin) : std::vector<Upcoming>();
       for (; begin < end; begin += kBlock) {
-        run_block(machine, begin, std::min(kBlock, end - begin));
+        if (begin + 2 * kBlock > size_) {
+          upcoming.clear();
+        }
+        for (Upcoming& stream : upcoming) {
+          stream.data += stream.bytes;
+        }
+        run_block(machine, begin, std::min(kBlock, end - begin), upcoming);
       }
     });
   }
@@ -120,15 +128,22 @@ class ArrayCall {
  private:
   static constexpr std::size_t kBlock = Machine<Real>::kBlock;
 
-  void run_block(Machine<Real>& machine, std::size_t begin, std::size_t count) const {
+  void run_block(Machine<Real>& machine, std::size_t begin, std::size_t count,
+                 std::span<const Upcoming> upcoming) const {
     bool valid = true;
-    for (std::size_t i = 0; i < walks_.size(); ++i) {
+    for (std::size_t i = 0, split_until = 0; i < walks_.size(); ++i) {
+      if (i >= split_until && starts_packed_triple(i)) {
+        split_triples_(reinterpret_cast<const Real*>(walks_[i].address(begin)), count,
+                       machine.input(i), machine.input(i + 1), machine.input(i + 2));
+        split_until = i + 3;
+      }
       if (!uniform_[i]) {
-        valid &= admit_(read(walks_[i], begin, count, machine.input(i)), count,
-                        bounds_[i] ? &*bounds_[i] : nullptr, machine.input(i));
+        Real* values = machine.input(i);
+        valid &= admit_(i < split_until ? values : read(walks_[i], begin, count, values), count,
+                        bounds_[i] ? &*bounds_[i] : nullptr, values);
       }
     }
-    machine.run(count);
+    machine.run(count, upcoming);
     for (std::size_t i = 0; i < formula_.checks_.size(); ++i) {
       const auto low = static_cast<Real>(formula_.checks_[i].low);
       const auto high = static_cast<Real>(formula_.checks_[i].high);
@@ -149,6 +164,37 @@ class ArrayCall {
                   reinterpret_cast<Real*>(outputs_[first].data) + begin * lanes);
       first += lanes;
     }
+  }
+
+  /// The block at `begin` of each dense array. The lanes of one array are one stream.
+  [[nodiscard]] std::vector<Upcoming> streams_at(std::size_t begin) const {
+    std::vector<Upcoming> streams;
+    const auto add = [&](const std::byte* data, std::ptrdiff_t stride) {
+      const bool is_new =
+          streams.empty() || data < streams.back().data || data >= streams.back().data + stride;
+      if (is_new && stride > 0 && stride <= 32) {
+        streams.push_back({data, kBlock * stride});
+      }
+    };
+    for (const Walk& walk : walks_) {
+      add(walk.address(begin), walk.shape.size() == 1 ? walk.strides[0] : 0);
+    }
+    for (const Strided& output : outputs_) {
+      add(output.data + begin * output.strides.back(), output.strides.back());
+    }
+    return streams;
+  }
+
+  /// Whether three lanes from `first` on are the usual (..., 3) array of directions or colours.
+  [[nodiscard]] bool starts_packed_triple(std::size_t first) const {
+    bool packed = first + 3 <= walks_.size();
+    for (std::size_t k = 0; packed && k < 3; ++k) {
+      const Walk& walk = walks_[first + k];
+      packed = walk.strides[0] == 3 * sizeof(Real) && walk.shape.size() == 1 &&
+               walk.array->is_float32 == std::is_same_v<Real, float> &&
+               walk.array->data == walks_[first].array->data + k * sizeof(Real);
+    }
+    return packed;
   }
 
   /// The block's values: in place if the array is packed, else gathered into `scratch`.
@@ -188,6 +234,8 @@ class ArrayCall {
   std::vector<bool> uniform_;
   std::map<int, double> known_;
   decltype(&gather<simd::Isa::baseline, Real>) gather_ = SHADEFIT_DISPATCH(gather, Real);
+  decltype(&split_triples<simd::Isa::baseline, Real>) split_triples_ =
+      SHADEFIT_DISPATCH(split_triples, Real);
   decltype(&admit<simd::Isa::baseline, Real>) admit_ = SHADEFIT_DISPATCH(admit, Real);
   decltype(&interleave<simd::Isa::baseline, Real>) interleave_ =
       SHADEFIT_DISPATCH(interleave, Real);

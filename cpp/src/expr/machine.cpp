@@ -33,12 +33,13 @@ void Machine<Real>::load(const Columns& columns, std::size_t begin, std::size_t 
 }
 
 template <class Real>
-void Machine<Real>::run(std::size_t count) {
+void Machine<Real>::run(std::size_t count, std::span<const Upcoming> upcoming) {
   const auto& code = schedule_->instructions;
   SHADEFIT_DISPATCH(run_instructions, Real)
   (code.data(), code.data() + code.size(), schedule_->mode,
    reinterpret_cast<std::byte*>(registers_.get()),
-   (count * sizeof(Real) + kStripeBytes - 1) / kStripeBytes, textures_.data());
+   (count * sizeof(Real) + kStripeBytes - 1) / kStripeBytes, textures_.data(), upcoming.data(),
+   upcoming.size());
 }
 
 template class Machine<float>;

@@ -14,7 +14,8 @@ struct Bounds {
 
 template <simd::Isa, class Real>
 void run_instructions(const Instruction* first, const Instruction* last, Arithmetic mode,
-                      std::byte* registers, std::size_t stripes, const TextureView* textures);
+                      std::byte* registers, std::size_t stripes, const TextureView* textures,
+                      const Upcoming* upcoming, std::size_t streams);
 
 /// Copies `count` values that lie `stride` bytes apart into a register.
 template <simd::Isa, class Real>
@@ -25,6 +26,10 @@ void gather(const std::byte* from, std::ptrdiff_t stride, bool is_float32, std::
 /// any. It pads the last stripe with the first value.
 template <simd::Isa, class Real>
 bool admit(const Real* from, std::size_t count, const Bounds<Real>* bounds, Real* to);
+
+/// Splits rows of three values into three registers, in one pass over memory.
+template <simd::Isa, class Real>
+void split_triples(const Real* from, std::size_t count, Real* x, Real* y, Real* z);
 
 /// Writes `lanes` registers as rows of that many values.
 template <simd::Isa, class Real>

@@ -40,19 +40,39 @@ void sweep(const Instruction& instruction, std::byte* registers, std::size_t str
   } while (--stripes > 0);
 }
 
-/// Starts loading the next block, so that memory is busy while this one is computed.
-void prefetch_after([[maybe_unused]] const void* block, [[maybe_unused]] std::size_t bytes) {
-#if defined(__GNUC__)
-  for (std::size_t at = bytes; at < 2 * bytes; at += 64) {
-    __builtin_prefetch(static_cast<const char*>(block) + at, 0, 2);
+class Lookahead {
+ public:
+  Lookahead(const Upcoming* streams, std::size_t count, std::size_t parts)
+      : next_(streams), end_(streams + count) {
+    for (const Upcoming* stream = streams; stream != end_ && parts > 0; ++stream) {
+      lines_ += stream->bytes / kLine;
+    }
+    lines_ = lines_ == 0 ? 0 : lines_ / parts + 1;
   }
+
+  void advance() {
+    for (std::size_t line = 0; line < lines_ && next_ != end_; ++line) {
+#if defined(__GNUC__)
+      __builtin_prefetch(next_->data + done_, 0, 2);
 #endif
-}
+      if ((done_ += kLine) >= next_->bytes) {
+        done_ = 0;
+        ++next_;
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t kLine = 64;
+  const Upcoming* next_;
+  const Upcoming* end_;
+  std::size_t lines_ = 0;
+  std::size_t done_ = 0;
+};
 
 /// A stride known at compile time lets the compiler use shuffles.
 template <int Stride, class From, class Real>
 void gather_every(const From* __restrict from, std::size_t count, Real* __restrict to) {
-  prefetch_after(from, Stride * count * sizeof(From));
   for (std::size_t i = 0; i < count; ++i) {
     to[i] = static_cast<Real>(from[Stride * i]);
   }
@@ -95,9 +115,14 @@ void interleave_rows(const Real* const* from, std::size_t count, Real* __restric
 template <simd::Isa, class Real>
 SHADEFIT_KERNEL void run_instructions(const Instruction* first, const Instruction* last,
                                       [[maybe_unused]] Arithmetic mode, std::byte* registers,
-                                      std::size_t stripes, const TextureView* textures) {
+                                      std::size_t stripes, const TextureView* textures,
+                                      const Upcoming* upcoming, std::size_t streams) {
   using B = Batch<Real>;
+  // All at once, the requests would fill the load queue and stall. So each instruction makes some.
+  const auto parts = static_cast<std::size_t>(last - first);
+  Lookahead lookahead(upcoming, streams, parts);
   for (; first != last; ++first) {
+    lookahead.advance();
     const auto run = [&](auto function) { sweep<B, Real>(*first, registers, stripes, function); };
     if constexpr (std::is_same_v<Real, double>) {
       if (mode == Arithmetic::reproducible && first->op >= Op::exp2 && first->op <= Op::pow) {
@@ -149,9 +174,6 @@ SHADEFIT_KERNEL bool admit(const Real* from, std::size_t count, const Bounds<Rea
     }
     to[count] = to[0];
   }
-  if (from != to) {
-    prefetch_after(from, count * sizeof(Real));
-  }
   if (bounds == nullptr) {
     for (std::size_t i = 0; from != to && i < count; i += B::size) {
       B::load_unaligned(from + i).store_aligned(to + i);
@@ -172,6 +194,16 @@ SHADEFIT_KERNEL bool admit(const Real* from, std::size_t count, const Bounds<Rea
 }
 
 template <simd::Isa, class Real>
+SHADEFIT_KERNEL void split_triples(const Real* __restrict from, std::size_t count,
+                                   Real* __restrict x, Real* __restrict y, Real* __restrict z) {
+  for (std::size_t i = 0; i < count; ++i) {
+    x[i] = from[3 * i];
+    y[i] = from[3 * i + 1];
+    z[i] = from[3 * i + 2];
+  }
+}
+
+template <simd::Isa, class Real>
 SHADEFIT_KERNEL void interleave(const Real* const* from, std::size_t lanes, std::size_t count,
                                 Real* to) {
   switch (lanes) {
@@ -187,13 +219,16 @@ SHADEFIT_KERNEL void interleave(const Real* const* from, std::size_t lanes, std:
 }
 
 #define SHADEFIT_INSTANTIATE(Real)                                                            \
-  template void run_instructions<simd::kIsa, Real>(const Instruction*, const Instruction*,    \
-                                                   Arithmetic, std::byte*, std::size_t,       \
-                                                   const TextureView*);                       \
+  template void run_instructions<simd::kIsa, Real>(                                           \
+      const Instruction*, const Instruction*, Arithmetic, std::byte*, std::size_t,            \
+      const TextureView*, const Upcoming*, std::size_t);                                      \
   template void gather<simd::kIsa, Real>(const std::byte*, std::ptrdiff_t, bool, std::size_t, \
                                          std::add_pointer_t<Real>);                           \
   template bool admit<simd::kIsa, Real>(const Real*, std::size_t, const Bounds<Real>*,        \
                                         std::add_pointer_t<Real>);                            \
+  template void split_triples<simd::kIsa, Real>(                                              \
+      const Real*, std::size_t, std::add_pointer_t<Real>, std::add_pointer_t<Real>,           \
+      std::add_pointer_t<Real>);                                                              \
   template void interleave<simd::kIsa, Real>(const Real* const*, std::size_t, std::size_t,    \
                                              std::add_pointer_t<Real>);
 SHADEFIT_INSTANTIATE(float)

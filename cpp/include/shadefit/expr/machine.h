@@ -51,6 +51,12 @@ struct Schedule {
   std::size_t bytes = 0;
 };
 
+/// Memory that the next block will need.
+struct Upcoming {
+  const std::byte* data;
+  std::size_t bytes;
+};
+
 /// One thread's registers. Fill the varying inputs, run, and read the outputs. A run overwrites
 /// its inputs.
 template <class Real>
@@ -65,8 +71,8 @@ class Machine {
   Real* input(std::size_t index) { return at(schedule_->input_offsets[index]); }
   /// Copies a block of the first inputs from the rows at `begin`.
   void load(const Columns& columns, std::size_t begin, std::size_t count);
-  /// `count` is from 1 to kBlock.
-  void run(std::size_t count);
+  /// `count` is from 1 to kBlock. `upcoming` is brought into the cache meanwhile.
+  void run(std::size_t count, std::span<const Upcoming> upcoming = {});
   Real* output(std::size_t index) { return at(schedule_->output_offsets[index]); }
 
  private:
