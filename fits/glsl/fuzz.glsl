@@ -97,7 +97,7 @@ vec3 sf_fuzz_sample_schlick(vec3 u, float k, vec2 xi) {
 // Published: Heitz et al. 2015.
 // Domain: u, v of unit length; s_diagonal in (0, inf); s_xy_xz_yz finite; the matrix must be
 //   positive definite.
-// Cost: about 48 ops, 9 transcendental. Half precision: not safe (overflow or NaN).
+// Cost: about 49 ops, 10 transcendental. Half precision: not safe (overflow or NaN).
 float sf_fuzz_sggx_phase(vec3 u, vec3 v, vec3 s_diagonal, vec3 s_xy_xz_yz) {
     float l_xx = sqrt(s_diagonal.x);
     float l_yx = s_xy_xz_yz.x / l_xx;
@@ -109,11 +109,10 @@ float sf_fuzz_sggx_phase(vec3 u, vec3 v, vec3 s_diagonal, vec3 s_xy_xz_yz) {
     float tmp0 = sum.x / l_xx;
     float tmp1 = (sum.y - l_yx * tmp0) / l_yy;
     vec3 sphere_sum = vec3(tmp0, tmp1, (sum.z - l_zx * tmp0 - l_zy * tmp1) / l_zz);
-    float tmp2 = dot(sum, sum) / max(dot(sphere_sum, sphere_sum), 1.0e-30);
-    float density = tmp2 * tmp2;
+    float stretch = dot(sum, sum) / max(dot(sphere_sum, sphere_sum), 1.0e-30);
     float area = length(vec3(l_xx * u.x + l_yx * u.y + l_zx * u.z, l_yy * u.y + l_zy * u.z, l_zz *
         u.z));
-    return 0.07957747 * density / (l_xx * l_yy * l_zz * area);
+    return 0.07957747 / (l_xx * l_yy * l_zz) * stretch * stretch / area;
 }
 
 // Draws v from the SGGX phase function.

@@ -470,13 +470,13 @@ float3 sf_optics_rgb_from_reflectance_xyz(float3 xyz) {
 }
 
 // A dielectric's reflectance under uniform light.
-// Ours: a quadratic plus a pole.
-// Error: max 9.1e-05, RMS 6.2e-05.
+// Ours: found by search.
+// Error: max 3.3e-05, RMS 2.1e-05.
 // Domain: n in [1, 3].
 // Cost: about 5 ops, 1 transcendental. Half precision: safe (off by up to 0.0004).
 float sf_optics_mean_fresnel_fit(float n) {
-    return saturate(-0.13965419 + n * (0.1765212 - 0.0124475015 * n) - 0.003395151 * (1.0 / (n -
-        0.86145586)));
+    float trend = -0.10383673 + n * (0.2095155 - 0.017126547 * n);
+    return saturate(trend - trend * rsqrt(-6.20655 + 7.207296 * n));
 }
 
 // Smith masking of Beckmann and Phong, from beckmann_slope.
@@ -523,16 +523,17 @@ float2 sf_optics_dfg_large(float n_dot_v, float roughness) {
 }
 
 // The albedo of Burley's diffuse.
-// Ours: a polynomial that is exact at roughness 0.
-// Error: max 0.00017, RMS 7.1e-05.
+// Ours: found by search.
+// Error: max 9.8e-05, RMS 5e-05.
 // Domain: n_dot_v, roughness in [0, 1].
 // Cost: about 10 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
 float sf_optics_burley_albedo_fit(float n_dot_v, float roughness) {
-    float rim = roughness * (0.95230925 + 0.67646414 * n_dot_v + 0.070443 * roughness) - 0.48809522;
-    float tmp0 = 1.0 - n_dot_v;
-    float tmp1 = tmp0 * tmp0;
-    return 0.97619045 + roughness * (0.046864886 + 0.012819135 * n_dot_v) + tmp1 * tmp1 * tmp0 *
-        rim;
+    float grazing = saturate(0.9698049 - 1.1889119 * n_dot_v);
+    float rim = grazing * grazing + 0.050218638;
+    float gain = roughness * ((21.371555 * n_dot_v + roughness) * 0.070577785 + grazing) -
+        0.4201642;
+    return (rim * (rim * -0.07686824 + gain) - 0.0021259019) * rim + 0.9772765 + roughness *
+        (0.048433986 + 0.0072158542 * n_dot_v);
 }
 
 // One material's Fresnel reflectance.

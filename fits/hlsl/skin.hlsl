@@ -57,14 +57,14 @@ float3 sf_skin_ambient_light(float3 band_0, float3 band_1, float3 band_2, float3
 // Cost: about 40 ops, 7 transcendental. Half precision: not safe (overflow or NaN).
 float3 sf_skin_human_diffuse_fit(float n_dot_l, float curvature) {
     float radius = 1.0 / (saturate(curvature) + 2.0e-05);
-    float3 bend = 1.0 / (radius + float3(1.5631375, 0.121408716, 0.0));
-    float3 direct = 1.0 + bend * (float3(0.27559188, 0.0070951893, 0.0010013733) + float3(-3.451456,
-        -0.052869555, -0.014199375) * bend);
+    float3 bend = 1.0 / (radius + float3(1.5640972, 0.12140294, 0.0));
+    float3 direct = 1.0 + bend * (float3(0.27556401, 0.007095334, 0.0010013733) + float3(-3.4526355,
+        -0.052869204, -0.014199375) * bend);
     float away = abs(n_dot_l);
-    float3 falloff = exp2(-away * (float3(1.5415558, 7.2987113, 12.945902) * radius +
-        float3(0.33285886, 0.742475, 0.77621347) + float3(-0.57956374, -2.0, -2.0) * away));
-    float3 scattered = bend * (falloff * (float3(0.482059, 0.081731796, 0.052714113) +
-        float3(-0.064082816, 0.007852905, -0.0011070699) * bend) + float3(0.22051744, 0.0012105646,
+    float3 falloff = exp2(-away * (float3(1.5403402, 7.2987027, 12.945902) * radius +
+        float3(0.33276653, 0.7424873, 0.77621347) + float3(-0.5744601, -2.0, -2.0) * away));
+    float3 scattered = bend * (falloff * (float3(0.48198706, 0.081731915, 0.052714113) +
+        float3(-0.06374975, 0.007852194, -0.0011070699) * bend) + float3(0.22084844, 0.0012105625,
         0.00074641) * bend);
     return saturate(direct * saturate(n_dot_l) + scattered);
 }

@@ -10,37 +10,22 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from shadefit import fuzz
 from shadefit.bake import topics
 from support.baked import default_headers
+from support.numpy_twin import numpy_twin
 from support.timing import Row, best_time, compare
-
-NUMPY = {
-    "negate": np.negative, "saturate": lambda x: np.clip(x, 0, 1), "acos": np.arccos, "pow": np.power,
-    "inverse_sqrt": lambda x: 1 / np.sqrt(x), "min": np.minimum, "max": np.maximum, "select": np.where,
-}  # fmt: skip
 
 
 def in_numpy(formula):
-    """A function of the formula's arguments that frees each array after its last use."""
-    steps, outputs = formula.tape.steps, formula.tape.outputs
-    last_use = {operand: i for i, step in enumerate(steps) for operand in step[1]}
-    scope, lines = {"np": np}, []
-    lanes = (
-        f"a{i}[..., {k}]" if a.lanes > 1 else f"a{i}"
-        for i, a in enumerate(formula.arguments)
-        for k in range(a.lanes)
-    )
-    for i, (op, operands, value, _) in enumerate(steps):
-        scope[op] = NUMPY.get(op) or getattr(np, op, None)
-        call = f"{op}({', '.join(f's{k}' for k in operands)})"
-        lines.append(
-            f"s{i} = {next(lanes) if op == 'input' else value if op == 'constant' else call}"
-        )
-        lines += [f"del s{k}" for k in set(operands) if last_use[k] == i and k not in outputs]
-    names = iter(f"s{k}" for k in outputs)
-    fields = [", ".join(next(names) for _ in range(count)) for _, count in formula.results]
-    packed = (f"np.stack(np.broadcast_arrays({f}), -1)" if "," in f else f for f in fields)
-    head = f"def run({', '.join(f'a{i}' for i in range(len(formula.arguments)))}):"
-    exec("\n ".join([head, *lines, f"return {', '.join(packed)}"]), scope)
-    return scope["run"]
+    """Its NumPy twin, with vectors along a last axis as the formula has them."""
+    twin, widths = numpy_twin(formula), [a.lanes for a in formula.arguments]
+    fields = [count for _, count in formula.results]
+
+    def run(*arguments):
+        pairs = zip(arguments, widths, strict=True)
+        lanes = iter(twin(*(x[..., k] if n > 1 else x for x, n in pairs for k in range(n))))
+        parts = ([next(lanes) for _ in range(count)] for count in fields)
+        return [np.stack(np.broadcast_arrays(*p), -1) if len(p) > 1 else p[0] for p in parts]
+
+    return run
 
 
 def arguments_of(formula, count, dtype):
@@ -71,8 +56,12 @@ def sweep(count, dtype):
             arrays = arguments_of(formula, count, dtype)
             arrays = [x[0] if x.ndim > 1 else float(x[0]) for x in arrays] if count == 1 else arrays
             theirs, parameters = in_numpy(formula), as_parameters(formula, arrays)
+            # For one value the rival is a single ufunc call, since nobody would chain them.
+            rival = (
+                (lambda: np.hypot(0.8, 0.9)) if count == 1 else (lambda f=theirs, x=arrays: f(*x))
+            )
             with np.errstate(all="ignore"):
-                slow = best_time(lambda f=theirs, x=arrays: f(*x), 0.01)
+                slow = best_time(rival, 0.01)
             fast = best_time(lambda f=formula, x=parameters: f(*x), 0.01)
             found.append((slow / fast, f"{header.name}.{formula.name}", fast, slow))
     return sorted(found)
@@ -92,7 +81,7 @@ def sweep_rows():
             yield Row(
                 f"{which} of {len(found)} formulas, {shown} {dtype}",
                 fast,
-                "the same steps in NumPy",
+                "np.hypot" if count == 1 else "the same steps in NumPy",
                 slow,
                 note=name,
             )

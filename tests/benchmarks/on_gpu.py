@@ -20,17 +20,15 @@ from support import gpu
 from support.shader_programs import call_statement, program
 
 THREADS, REPEATS = 65535 * 64, 512
-LANGUAGES = ("hlsl", "glsl", "wgsl")
 
 
-def all_batches():
-    from shadefit.bake import topics
-    from support.baked import default_headers
-    from support.shader_checks import batches_of
+def shader_tests(run):
+    """The exit status of the shader tests, with `run` in the place of gpu.run."""
+    import pytest
 
-    for header in (header for topic in topics.NAMES for header in default_headers(topic)):
-        for batch in batches_of(header.functions(), header.luts):
-            yield header, batch
+    gpu.run = run
+    tests = Path(__file__).resolve().parents[1] / "shaders"
+    return pytest.main(["-q", str(tests), "-k", "not cpp and not test_compilation"])
 
 
 def timing_job(formula, luts):
@@ -66,14 +64,9 @@ def export(path):
     from shadefit import fuzz
     from shadefit.bake import topics
     from support.baked import default_headers
-    from support.shader_checks import gpu_job
 
-    tests = []
-    for header, batch in all_batches():
-        inputs = np.concatenate(batch.inputs).astype(np.float32)
-        for language in LANGUAGES:
-            code, count, _, *rest = gpu_job(language, header.emit(language), header.name, batch)
-            tests.append((code, count, inputs, *rest))
+    tests, here = [], gpu.run
+    assert shader_tests(lambda *job: tests.append(job) or here(*job)) == 0
     timings = {f"fuzz {f.name}": timing_job(f, []) for f in (fuzz.g_integral, fuzz.q_integral)}
     for header in (header for topic in topics.NAMES for header in default_headers(topic)):
         timings |= {
@@ -107,19 +100,10 @@ def run(jobs, path):
 
 
 def report(path):
-    from support.shader_checks import faults_in
-
     adapter, results, times = pickle.loads(gzip.decompress(Path(path).read_bytes()))
-    found, functions, faults = iter(results), 0, []
-    for header, batch in all_batches():
-        functions += len(batch.formulas)
-        faults += [
-            f"{header.name}, {name}: {f}"
-            for name in LANGUAGES
-            for f in faults_in(batch, next(found))
-        ]
-    print(*(f"{name}: {value:.2f} ps" for name, value in times.items()), *faults, sep="\n")
-    print(f"{adapter}: {functions} functions in {len(LANGUAGES)} languages, {len(faults)} faults")
+    print(*(f"{name}: {value:.2f} ps" for name, value in times.items()), adapter, sep="\n")
+    recorded = iter(results)
+    sys.exit(shader_tests(lambda *job: next(recorded)))
 
 
 if __name__ == "__main__":

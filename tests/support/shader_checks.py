@@ -101,25 +101,15 @@ def faults_in(batch, results):
     return faults
 
 
-def _call_all(language, text, header_name, batch):
+def execute(language, text, header_name, batch):
     body = batch.body(language, text, lambda name: _core.emitted_name("sf_", header_name, name))
-    return body, POINTS, np.concatenate(batch.inputs), POINTS * sum(map(len, batch.exact))
-
-
-def gpu_job(language, text, header_name, batch):
-    """The arguments of gpu.run."""
-    body, *buffers = _call_all(language, text, header_name, batch)
+    buffers = POINTS, np.concatenate(batch.inputs, dtype="f4"), POINTS * sum(map(len, batch.exact))
+    if language == "cpp":
+        volumes = [t if t.ndim == 4 else t[None] for t in batch.textures]
+        return run_cpp(text, body, *buffers, volumes, batch.wrap == "repeat")
     images = batch.images(language)
     code = gpu.module_code(language, program(language, text, body, images))
-    return code, *buffers, images, batch.wrap
-
-
-def execute(language, text, header_name, batch):
-    if language != "cpp":
-        return gpu.run(*gpu_job(language, text, header_name, batch))
-    volumes = [t if t.ndim == 4 else t[None] for t in batch.textures]
-    work = _call_all(language, text, header_name, batch)
-    return run_cpp(text, *work, volumes, batch.wrap == "repeat")
+    return gpu.run(code, *buffers, images, batch.wrap)
 
 
 def assert_runs_everywhere(formula, luts=()):

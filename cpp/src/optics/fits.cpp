@@ -62,17 +62,18 @@ fit::Contest fit_fresnel(const Columns& spectrum) {
 }
 
 fit::Contest fit_mean_fresnel() {
-  fit::Problem problem{.name = "mean_fresnel_fit",
-                       .about = {"A dielectric's reflectance under uniform light.",
-                                 Provenance::ours, "a quadratic plus a pole"},
-                       .inputs = {{"n", closed(1, 3)}},
-                       .parameters = fit::parameters_starting_at(
-                           {-0.14, 0.18, -0.012, -0.003, -0.86}, closed(-0.99, 1)),
-                       .target = pointwise([](auto x) { return mean_fresnel(x[0]); })};
+  fit::Problem problem{
+      .name = "mean_fresnel_fit",
+      .about = {"A dielectric's reflectance under uniform light.", Provenance::ours,
+                "found by search"},
+      .inputs = {{"n", closed(1, 3)}},
+      .parameters = fit::parameters_starting_at({-0.1038, 0.2095, -0.01713, -6.207, 7.207}),
+      .target = pointwise([](auto x) { return mean_fresnel(x[0]); })};
   problem.model = [](const Exprs& x, const Exprs& c) {
-    return Exprs{saturate(c[0] + x[0] * (c[1] + c[2] * x[0]) + c[3] * (1.0 / (x[0] + c[4])))};
+    LET(trend, c[0] + x[0] * (c[1] + c[2] * x[0]));
+    return Exprs{saturate(trend - trend * inverse_sqrt(c[3] + c[4] * x[0]))};
   };
-  return fit::solve_against(problem, {.starts = 2}, "d'Eon 2021", [](const Exprs& x) {
+  return fit::solve_against(problem, {.starts = 1}, "d'Eon 2021", [](const Exprs& x) {
     return Exprs{log((10893.0 * x[0] - 1438.2) / (1.0 + x[0] * (10212.0 - 774.4 * x[0])))};
   });
 }
@@ -138,15 +139,18 @@ fit::Contest fit_dfg_large() {
 }
 
 fit::Contest fit_burley_albedo() {
-  fit::Problem problem{.name = "burley_albedo_fit",
-                       .about = {"The albedo of Burley's diffuse.", Provenance::ours,
-                                 "a polynomial that is exact at roughness 0"},
-                       .inputs = {{"n_dot_v", closed(0, 1)}, {"roughness", closed(0, 1)}},
-                       .parameters = fit::numbered_parameters(5, closed(-2, 2)),
-                       .target = burley_albedo};
+  fit::Problem problem{
+      .name = "burley_albedo_fit",
+      .about = {"The albedo of Burley's diffuse.", Provenance::ours, "found by search"},
+      .inputs = {{"n_dot_v", closed(0, 1)}, {"roughness", closed(0, 1)}},
+      .parameters = fit::parameters_starting_at(
+          {0.9698, -1.189, 0.0503, 21.38, 0.0706, -0.42, -0.077, -0.0022, 0.9773, 0.0484, 0.0072}),
+      .target = burley_albedo};
   problem.model = [](const Exprs& x, const Exprs& c) {
-    LET(rim, x[1] * (c[2] + c[3] * x[0] + c[4] * x[1]) - 41.0 / 84.0);
-    return Exprs{41.0 / 42.0 + x[1] * (c[0] + c[1] * x[0]) + fifth_power(1.0 - x[0]) * rim};
+    LET(grazing, saturate(c[0] + c[1] * x[0]));
+    LET(rim, grazing * grazing + c[2]);
+    LET(gain, x[1] * ((c[3] * x[0] + x[1]) * c[4] + grazing) + c[5]);
+    return Exprs{(rim * (rim * c[6] + gain) + c[7]) * rim + c[8] + x[1] * (c[9] + c[10] * x[0])};
   };
   return fit::solve_against(
       problem, {.starts = 1, .grid = 24, .probes = 4096}, "Hill, in MaterialX", [](const Exprs& x) {

@@ -142,9 +142,9 @@ T sggx_phase(Vec3<T> u, Vec3<T> v, Vec3<T> s_diagonal, Vec3<T> s_xy_xz_yz) {
   const SggxFactor<T> factor(s_diagonal, s_xy_xz_yz);
   LET(sum, u + v);
   LET(sphere_sum, factor.solve(sum));
-  LET(density, square(dot(sum, sum) / max(dot(sphere_sum, sphere_sum), 1e-30)));
+  LET(stretch, dot(sum, sum) / max(dot(sphere_sum, sphere_sum), 1e-30));
   LET(area, length(factor.transpose_times(u)));
-  return 0.25 / kPi * density / (factor.xx * factor.yy * factor.zz * area);
+  return 0.25 / kPi / (factor.xx * factor.yy * factor.zz) * stretch * stretch / area;
 }
 
 template <class T>

@@ -5,17 +5,31 @@
 
 namespace shadefit {
 
+template <class T>
+struct Frame {
+  Vec3<T> u, v, n;
+};
+
+/// An orthonormal frame about a unit vector (Duff et al. 2017).
+template <class T>
+Frame<T> frame_about(const Vec3<T>& n) {
+  LET(side, sign_of(n.z));
+  LET(k, T(-1.0) / (side + n.z));
+  LET(skew, k * n.x * n.y);
+  return {{T(1.0) + side * k * n.x * n.x, side * skew, -side * n.x},
+          {skew, side + k * n.y * n.y, -n.y},
+          n};
+}
+
 /// The direction with this cosine to the unit vector `axis`, turned by `azimuth` about it.
 template <class T>
 Vec3<T> direction_about(Vec3<T> axis, T cosine, T azimuth) {
   SHADER_FUNCTION(direction_about, axis, cosine, azimuth);
   ABOUT("A direction from its polar cosine and azimuth about an axis.", published,
         "the frame of Duff et al. 2017");
-  LET(side, sign_of(axis.z));
-  LET(k, -1.0 / (side + axis.z));
-  LET(skew, k * axis.x * axis.y);
-  LET(tangent, Vec3<T>{1.0 + side * k * axis.x * axis.x, side * skew, -side * axis.x});
-  LET(bitangent, Vec3<T>{skew, side + k * axis.y * axis.y, -axis.y});
+  const Frame<T> frame = frame_about(axis);
+  LET(tangent, frame.u);
+  LET(bitangent, frame.v);
   LET(sine, safe_sqrt(1.0 - cosine * cosine));
   return sine * (cos(azimuth) * tangent + sin(azimuth) * bitangent) + cosine * axis;
 }

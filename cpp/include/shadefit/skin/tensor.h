@@ -6,22 +6,6 @@
 
 namespace shadefit::skin {
 
-template <class T>
-struct Frame {
-  Vec3<T> u, v, n;
-};
-
-/// The frame in which a vertex keeps its tensor (Duff et al. 2017).
-template <class T>
-Frame<T> frame_about(const Vec3<T>& n) {
-  const T side = sign_of(n.z);
-  const T k = T(-1.0) / (side + n.z);
-  const T skew = k * n.x * n.y;
-  return {{T(1.0) + side * k * n.x * n.x, side * skew, -side * n.x},
-          {skew, side + k * n.y * n.y, -n.y},
-          n};
-}
-
 /// A tensor in another frame, whose plane is first turned the shortest way onto the tensor's.
 template <class T>
 Vec3<T> transported(const Vec3<T>& tensor, const Frame<T>& from, const Frame<T>& to) {
