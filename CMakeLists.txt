@@ -5,6 +5,7 @@ project(shadefit VERSION ${version} LANGUAGES CXX)
 
 option(SHADEFIT_PYTHON "Build the Python module" OFF)
 option(SHADEFIT_TESTS "Build the C++ tests, and treat warnings as errors" OFF)
+set(SHADEFIT_KERNEL_FLAGS "" CACHE STRING "Further compiler flags for the SIMD kernels")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)

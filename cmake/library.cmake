@@ -41,7 +41,8 @@ foreach(isa IN LISTS instruction_sets)
   target_link_libraries(kernels_${isa} PRIVATE xsimd)
   target_compile_definitions(kernels_${isa} PRIVATE SHADEFIT_ISA=${isa})
   # Optimised even in debug builds: see cpp/src/simd/batch.h.
-  target_compile_options(kernels_${isa} PRIVATE ${${isa}_flags} $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O3>)
+  target_compile_options(kernels_${isa} PRIVATE ${${isa}_flags} ${SHADEFIT_KERNEL_FLAGS}
+                         $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O3>)
   target_sources(shadefit PRIVATE $<TARGET_OBJECTS:kernels_${isa}>)
   if(NOT isa STREQUAL "baseline")
     # So that clang-tidy reads each kernel once.

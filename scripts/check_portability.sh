@@ -15,14 +15,21 @@ cpp_tests() {
   cmake --build "$folder" --parallel "$(nproc)" --target shadefit_tests
 }
 
+# Instrumented, a flattened SIMD kernel takes minutes to compile. Valgrind checks those instead.
 check_address() {
-  cpp_tests address -DCMAKE_CXX_FLAGS="-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-maybe-uninitialized"
+  scripts/setup.sh valgrind
+  cpp_tests address -DSHADEFIT_KERNEL_FLAGS=-fno-sanitize=all \
+    -DCMAKE_CXX_FLAGS="-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-maybe-uninitialized"
   build/address/shadefit_tests --gtest_brief=1
+  make build
+  # Lanes past the end of a block hold stale values, which are computed on and never used.
+  valgrind --quiet --undef-value-errors=no --error-exitcode=1 build/shadefit_tests --gtest_brief=1
 }
 
 check_thread() {
   scripts/setup.sh libclang-rt-dev
-  cpp_tests thread -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS="-O1 -fsanitize=thread"
+  cpp_tests thread -DSHADEFIT_KERNEL_FLAGS=-fno-sanitize=all \
+    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS="-O1 -fsanitize=thread"
   # Its shadow memory does not get on with the address randomisation of recent kernels.
   SHADEFIT_THREADS=4 setarch -R build/thread/shadefit_tests --gtest_brief=1
 }

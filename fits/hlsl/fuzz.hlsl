@@ -485,7 +485,7 @@ float sf_fuzz_p_s_two_stage(float n_dot_u, float t_dot_u, float alpha, float til
 
 // Share of the light from u that leaves the layer after one scattering.
 // Ours: the share sent upwards, times a fitted chance of escape.
-// Error: max 0.011, RMS 0.0078.
+// Error: max 0.012, RMS 0.0057.
 // Domain: n_dot_u in [0, 1]; t_dot_u in [-1, 1].
 // Cost: about 28 ops, 4 transcendental. Half precision: safe (off by up to 0.001).
 float sf_fuzz_crushed_velvet_single_albedo(float n_dot_u, float t_dot_u) {
@@ -496,8 +496,8 @@ float sf_fuzz_crushed_velvet_single_albedo(float n_dot_u, float t_dot_u) {
     float upwards = (1.0 - exp(-0.2 / max(n_dot_u, 1.0e-12))) * (1.0 - saturate(0.5 + lean *
         rsqrt(area2)));
     float root = sqrt(n_dot_u);
-    return upwards * (1.0042576 + root * (-0.8906252 + root * 0.5892868) + t_dot_u * (-0.020008832 +
-        root * -0.21184045 + t_dot_u * 0.040846754));
+    return upwards * (1.0084798 + root * (-0.96571696 + root * 0.7528723) + t_dot_u * (-0.01058135 +
+        root * -0.26329264 + t_dot_u * 0.047554363));
 }
 
 // Share of the light from u that goes down to the base, for alpha = 0.53 and tilt = 23 degrees.
@@ -524,10 +524,10 @@ float sf_fuzz_crushed_velvet_ambient(float n_dot_v, float t_dot_v) {
         0.3258301 * n_dot_v));
     float response = saturate(kept * (1.0 + n_dot_v * (39.83063 + 18.662737 * n_dot_v)) / (thinning
         * (1.0 + n_dot_v * (45.003048 + 127.77688 * n_dot_v))));
-    float lean = 0.046262182 + n_dot_v * (0.10128649 + 0.32865468 * n_dot_v - 1.3794521 * t_dot_v) +
-        t_dot_v * (-0.6678187 + 0.62749 * t_dot_v);
-    float area2 = max(1.0 + n_dot_v * (2.943495 + 6.217696 * n_dot_v - 2.5721102 * t_dot_v) +
-        t_dot_v * (-2.360911 + 1.5565583 * t_dot_v), 0.01);
+    float lean = 0.04626222 + n_dot_v * (0.10128633 + 0.32865527 * n_dot_v - 1.3794537 * t_dot_v) +
+        t_dot_v * (-0.66781884 + 0.6274905 * t_dot_v);
+    float area2 = max(1.0 + n_dot_v * (2.9435005 + 6.217711 * n_dot_v - 2.5721238 * t_dot_v) +
+        t_dot_v * (-2.3609135 + 1.5565634 * t_dot_v), 0.01);
     return saturate(response * (0.5 + lean * rsqrt(area2)));
 }
 
@@ -581,7 +581,7 @@ sf_fuzz_Shading sf_fuzz_crushed_velvet_ambient_light(float3 n, float3 comb, floa
 
 // Share of the light from u that leaves the layer after one scattering.
 // Ours: the share sent upwards, times a fitted chance of escape.
-// Error: max 0.0027, RMS 0.0019.
+// Error: max 0.003, RMS 0.0018.
 // Domain: n_dot_u in [0, 1]; t_dot_u in [-1, 1].
 // Cost: about 28 ops, 4 transcendental. Half precision: safe (off by up to 0.002).
 float sf_fuzz_deferred_single_albedo(float n_dot_u, float t_dot_u) {
@@ -592,8 +592,8 @@ float sf_fuzz_deferred_single_albedo(float n_dot_u, float t_dot_u) {
     float upwards = (1.0 - exp(-0.5 / max(n_dot_u, 1.0e-12))) * (1.0 - saturate(0.5 + lean *
         rsqrt(area2)));
     float root = sqrt(n_dot_u);
-    return upwards * (1.0053927 + root * (-0.36946476 + root * -1.2796781) + t_dot_u * (-1.2737085 +
-        root * 4.9678755 + t_dot_u * -2.4898624));
+    return upwards * (1.0060555 + root * (-0.38365743 + root * -1.2461096) + t_dot_u * (-1.2403867 +
+        root * 4.8641906 + t_dot_u * -2.4403384));
 }
 
 // Share of the light from u that goes down to the base, for k = -0.099 and tilt = 0 degrees.
@@ -620,10 +620,10 @@ float sf_fuzz_deferred_ambient(float n_dot_v, float t_dot_v) {
         0.3258301 * n_dot_v));
     float response = saturate(kept * (1.0 + n_dot_v * (39.83063 + 18.662737 * n_dot_v)) / (thinning
         * (1.0 + n_dot_v * (45.003048 + 127.77688 * n_dot_v))));
-    float lean = -0.003627402 + n_dot_v * (-0.008299729 + 0.0016486015 * n_dot_v + 0.0016486015 *
-        t_dot_v) + t_dot_v * (-0.008299729 + 0.0016486015 * t_dot_v);
-    float area2 = max(1.0 + n_dot_v * (-0.95012736 + 0.37515888 * n_dot_v + 0.37515888 * t_dot_v) +
-        t_dot_v * (-0.95012736 + 0.3256589 * t_dot_v), 0.01);
+    float lean = -0.003627345 + n_dot_v * (-0.008299632 + 0.0016484767 * n_dot_v + 0.0016484767 *
+        t_dot_v) + t_dot_v * (-0.008299632 + 0.0016484767 * t_dot_v);
+    float area2 = max(1.0 + n_dot_v * (-0.95011586 + 0.37515345 * n_dot_v + 0.37515345 * t_dot_v) +
+        t_dot_v * (-0.95011586 + 0.32565346 * t_dot_v), 0.01);
     return saturate(response * (0.5 + lean * rsqrt(area2)));
 }
 
@@ -669,7 +669,7 @@ sf_fuzz_Shading sf_fuzz_deferred_ambient_light(float3 n, float3 comb, float3 v, 
     sf_fuzz_Shading once = sf_fuzz_ambient_terms(radiance, albedo, returned, p_e, 0.44320872,
         0.29239428);
     float3 on_base = albedo * 0.16280259 + 0.44320872;
-    float3 again = sf_fuzz_rescattered(albedo, base_albedo, 0.23239681, on_base, 0.44320872,
+    float3 again = sf_fuzz_rescattered(albedo, base_albedo, 0.23239666, on_base, 0.44320872,
         0.27839562);
     float glow = (1.0 - sf_fuzz_transmittance(n_dot_v, 0.5)) * 1.7960051;
     sf_fuzz_Shading result = {once.scattered + again * radiance * glow, once.base_attenuation};

@@ -140,6 +140,20 @@ def test_schlick_p_s_equals_the_integral_over_v(k, tolerance):
         assert fuzz.schlick_p_s(u[2], u @ t, t[2], k) == pytest.approx(1 - upwards, abs=tolerance)
 
 
+@pytest.mark.parametrize("k", [-0.5, -0.9, -0.99])
+def test_schlick_p_s_keeps_its_accuracy_under_grazing_light(k):
+    # With u and t in the surface, mirror symmetry sends half of what is scattered upwards.
+    u, t = direction(90, np.array([0, 40, 84, 90])), direction(90)
+    z, weights = np.polynomial.legendre.leggauss(800)
+    along, turn = (u @ t)[:, None, None], (np.arange(2000) + 0.5) * np.pi / 2000
+    u_dot_h = along * z[:, None] + np.sqrt(1 - along**2) * np.sqrt(1 - z[:, None] ** 2) * np.cos(
+        turn
+    )
+    lobe = (1 - k * k) / (1 + k * np.sqrt(1 - z * z)) ** 2
+    scattered = fuzz.schlick_fibre_r(k) * np.abs(u_dot_h).mean(2) @ (lobe * weights)
+    assert_allclose(fuzz.schlick_p_s(0, u @ t, 0, k), 1 - scattered / 2, atol=1e-5, rtol=0)
+
+
 def test_refined_p_s_halves_both_errors_and_reports_them_truly():
     u, errors = random_hemisphere(40_000), {"refined": [], "published": []}
     for alpha in (0.15, 0.25, 0.4, 0.53, 0.7, 0.9):

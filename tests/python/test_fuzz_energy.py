@@ -103,6 +103,11 @@ def test_fitted_ambient_light_beats_the_split(form, gain):
     assert gain * rms(errors["fitted"]) <= rms(errors["published"])
 
 
+@pytest.mark.parametrize("phase", ["sggx", "schlick"])
+def test_the_narrowest_flat_fibres_keep_their_energy_down_to_grazing_light(phase):
+    assert fuzz.Material("m", 1.0, 0.0, np.pi / 2, phase).fits["single_albedo"].max_error < 0.02
+
+
 MATERIALS = list(itertools.product((0, 0.2, 0.8), (0, 23, 60, 90), (0.2, 1.0)))
 
 

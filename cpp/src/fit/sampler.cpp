@@ -241,7 +241,10 @@ Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
   }
   std::stable_sort(rows.begin(), rows.end(),
                    [&](std::size_t a, std::size_t b) { return errors[a] > errors[b]; });
-  rows.resize(std::min<std::size_t>(rows.size(), problem_.table ? 256 : 48));
+  // Few probes mean a costly target. A near-minimax fit has too many equal peaks to skimp, though.
+  const std::size_t affordable =
+      options_.power == kMinimax ? 48 : std::clamp<std::size_t>(options_.probes / 256, 4, 48);
+  rows.resize(std::min(rows.size(), problem_.table ? 256 : affordable));
   Dataset best = probes.rows(rows);
 
   Random random(0);

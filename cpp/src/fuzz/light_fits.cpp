@@ -16,7 +16,7 @@ fit::Problem light_problem(const Fibres& fibres, Columns (*integral)(Phase, cons
   return problem;
 }
 
-constexpr fit::Options kLightOptions{.starts = 1, .grid = 25, .probes = 1024};
+constexpr fit::Options kLightOptions{.power = 16, .starts = 1, .grid = 25, .probes = 1024};
 
 }  // namespace
 

@@ -44,13 +44,14 @@ struct Mirrored {
   Expr h_dot_t2, n_dot_w, t_dot_w;
 };
 
+using LobeIntegrand = std::function<Expr(const Mirrored&, const Exprs&)>;
+
 /// (n_dot_u, t_dot_u, t_dot_n, shape, density) -> the integral of `integrand` over w.
 ///
 /// Take h at longitude psi from the bisector of u and n, and at latitude beta from their plane.
 /// Then w is above the horizon where |psi| < pi / 4 and tan^2 beta < cos(2 psi) / mu. Substituting
 /// psi = pi / 4 sin(tau) and y = tan(beta / 2) leaves a smooth integrand without trigonometry.
-Target over_hemisphere(int side,
-                       const std::function<Expr(const Mirrored&, const Exprs&)>& integrand) {
+Target over_hemisphere(int side, const LobeIntegrand& integrand) {
   const Columns nodes = mapped(product_rule(gauss_legendre(side * 7 / 8, -0.5 * kPi, 0.5 * kPi),
                                             gauss_legendre(side, -1.0, 1.0)),
                                [](const Exprs& node) {
@@ -81,9 +82,38 @@ Target over_hemisphere(int side,
   });
 }
 
+/// Under grazing light the region is a whole lune, and a narrow lobe is a thin ridge across it. So
+/// each row gets a rule to suit its lobe: `side` nodes for a wide one, and up to three times that.
+Target over_lobe(Phase phase, int side, const LobeIntegrand& integrand) {
+  std::vector<Target> rules;
+  for (int level = 1; level <= 3; ++level) {
+    rules.push_back(over_hemisphere(side * level, integrand));
+  }
+  return [phase, rules](const Columns& rows) {
+    std::vector<Columns> groups(rules.size(), Columns(rows.size()));
+    std::vector<std::size_t> levels;
+    for (std::size_t row = 0; row < row_count(rows); ++row) {
+      const double width = phase == Phase::sggx ? rows[3][row] : sqrt(2.0 * (1.0 + rows[3][row]));
+      levels.push_back(static_cast<std::size_t>(min(0.5 / width, 2.0)));
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        groups[levels.back()][i].push_back(rows[i][row]);
+      }
+    }
+    for (std::size_t level = 0; level < rules.size(); ++level) {
+      groups[level] = rules[level](groups[level]);
+    }
+    std::vector<std::size_t> taken(rules.size());
+    Column sums;
+    for (const std::size_t level : levels) {
+      sums.push_back(groups[level][0][taken[level]++]);
+    }
+    return Columns{sums};
+  };
+}
+
 /// The integral of g p over the other direction, which is the light's if `towards_viewer`.
 Target make_returned(Phase phase, bool towards_viewer) {
-  return over_hemisphere(40, [=](const Mirrored& w, const Exprs& in) {
+  return over_lobe(phase, 32, [=](const Mirrored& w, const Exprs& in) {
     const Expr lobe = phase == Phase::sggx
                           ? sggx_fibre_lobe(w.h_dot_t2, towards_viewer ? w.t_dot_w : in[1], in[3])
                           : schlick_fibre_lobe(w.h_dot_t2, in[3]);
@@ -123,7 +153,7 @@ const expr::Formula& checked_cosines() {
   return formula;
 }
 
-/// Checks the arguments of a target made by over_hemisphere, and normalises Schlick's lobe.
+/// Checks the arguments of a target made by over_lobe, and normalises Schlick's lobe.
 Columns integrate_lobe(const Target& target, Phase phase, Columns arguments) {
   const std::size_t count = row_count(arguments);
   std::ignore = checked_cosines()(
@@ -151,8 +181,9 @@ Columns schlick_fibre_normalisation(const Columns& k) {
 }
 
 Columns schlick_p_s(const Columns& arguments) {
-  static const Target upwards = over_hemisphere(
-      64, [](const Mirrored& w, const Exprs& in) { return schlick_fibre_lobe(w.h_dot_t2, in[3]); });
+  static const Target upwards = over_lobe(
+      Phase::schlick, 64,
+      [](const Mirrored& w, const Exprs& in) { return schlick_fibre_lobe(w.h_dot_t2, in[3]); });
   Columns padded = arguments;
   padded.emplace_back(row_count(arguments));
   Columns result = integrate_lobe(upwards, Phase::schlick, std::move(padded));
