@@ -53,6 +53,9 @@ SHADEFIT_TOPIC(aniso) {
       .value("vmf", Method::vmf)
       .value("box", Method::box);
   py::enum_<Kernel>(m, "Kernel").value("box", Kernel::box).value("tent", Kernel::tent);
+  py::enum_<BlockGoal>(m, "BlockGoal")
+      .value("lobes", BlockGoal::lobes)
+      .value("texels", BlockGoal::texels);
   py::class_<Repairs>(m, "Repairs")
       .def_readonly("not_finite", &Repairs::not_finite)
       .def_readonly("normals", &Repairs::normals)
@@ -101,32 +104,32 @@ SHADEFIT_TOPIC(aniso) {
       "footprint"_a, "lobe"_a, "samples"_a);
   m.def(
       "choose_codes",
-      [](const Packed<float>& matrices, bool by_error) {
+      [](const Packed<float>& matrices) {
         auto texels = new_image<std::uint8_t>(size_of(matrices, 3), 4);
         {
           const py::gil_scoped_release released;
-          choose_codes(matrices.data(), matrices.size() / 3, by_error, texels.mutable_data());
+          choose_codes(matrices.data(), matrices.size() / 3, texels.mutable_data());
         }
         return texels;
       },
-      "matrices"_a, "by_error"_a);
+      "matrices"_a);
   m.def(
       "refine_bc7",
-      [](const Packed<float>& matrices, const Packed<std::uint8_t>& decoded,
+      [](BlockGoal goal, const Packed<float>& values, const Packed<std::uint8_t>& decoded,
          const py::bytes& encoded) {
         std::string blocks = encoded;
-        const image::Size size = size_of(matrices, 3);
-        if (size != size_of(decoded, 4) || std::ssize(blocks) != matrices.size() / 3) {
+        const image::Size size = size_of(values, 3);
+        if (size != size_of(decoded, 4) || std::ssize(blocks) != values.size() / 3) {
           throw py::value_error("the blocks do not match the image");
         }
         {
           const py::gil_scoped_release released;
-          refine_bc7(matrices.data(), decoded.data(), size,
+          refine_bc7(goal, values.data(), decoded.data(), size,
                      reinterpret_cast<std::uint8_t*>(blocks.data()));
         }
         return py::bytes(blocks);
       },
-      "matrices"_a, "decoded"_a, "blocks"_a);
+      "goal"_a, "values"_a, "decoded"_a, "blocks"_a);
   m.def(
       "orient_axes",
       [](Packed<float> axes) {

@@ -25,6 +25,26 @@ image::Channel channel_of(const py::array& values, double scale, double offset, 
           std::make_shared<py::array>(values)};
 }
 
+template <class Texel>
+void def_resize(py::module_& m, const char* name) {
+  m.def(
+      name,
+      [](const std::vector<image::Channel>& channels, image::Size size, image::Wraps wraps,
+         int first, int last) {
+        if (first < 0 || last < first || last > size.height || size.width < 1) {
+          throw py::value_error("those rows are not in the image");
+        }
+        auto out = new_image<Texel>({size.width, last - first}, static_cast<int>(channels.size()));
+        Texel* texels = out.mutable_data();
+        {
+          const LongCall guard;
+          image::resize(channels, size, wraps, first, last, texels);
+        }
+        return out;
+      },
+      "channels"_a, "size"_a, "wraps"_a, "first"_a, "last"_a);
+}
+
 }  // namespace
 }  // namespace shadefit::bindings
 
@@ -47,19 +67,7 @@ SHADEFIT_TOPIC(_image) {
       .def(py::init(&channel_of), "values"_a, "scale"_a, "offset"_a, "blends"_a)
       .def_readonly("size", &Channel::size);
   m.def("mip_sizes", mip_sizes, "top"_a);
-  m.def(
-      "resize",
-      [](const std::vector<Channel>& channels, Size size, Wraps wraps, int first, int last) {
-        if (first < 0 || last < first || last > size.height || size.width < 1) {
-          throw py::value_error("those rows are not in the image");
-        }
-        auto out = new_image<float>({size.width, last - first}, static_cast<int>(channels.size()));
-        float* texels = out.mutable_data();
-        {
-          const LongCall guard;
-          resize(channels, size, wraps, first, last, texels);
-        }
-        return out;
-      },
-      "channels"_a, "size"_a, "wraps"_a, "first"_a, "last"_a);
+  def_resize<float>(m, "resize");
+  def_resize<std::uint8_t>(m, "resize_to_uint8");
+  def_resize<std::uint16_t>(m, "resize_to_uint16");
 }

@@ -60,10 +60,15 @@ def resize(
     return _image.resize(channels(image), size(shape), wraps(wrap), rows.start, rows.stop)
 
 
+def to_unorm(image: Image, dtype: type, count: int = 0) -> Image:
+    """Rounded to uint8 or uint16 codes, with channels of 1 added up to `count`."""
+    parts = channels(image) + [channel(1.0)] * (count - image.shape[2])
+    convert = _image.resize_to_uint8 if dtype is np.uint8 else _image.resize_to_uint16
+    return convert(parts, size(image.shape), wraps("clamp"), 0, len(image))
+
+
 def to_unorm8(values: Image) -> NDArray[np.uint8]:
-    scaled = np.multiply(values, 255, dtype=np.float32)
-    scaled += 0.5
-    return np.clip(scaled, 0, 255, out=scaled).astype(np.uint8)
+    return to_unorm(np.atleast_3d(values), np.uint8).reshape(values.shape)
 
 
 def in_parallel(work: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:

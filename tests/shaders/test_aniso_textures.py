@@ -22,7 +22,7 @@ _FIELDS += ["alpha_t_sq", "alpha_b_sq"]
 def decoded_on_gpu(language, container, textures, points):
     """`points` are rows of (u, v, level). Returns the frame's rows, and the two alphas."""
     read = read_dds if container == "dds" else read_ktx2
-    images = [read(CONTAINERS[container](texture)) for texture in textures]
+    images = [read(b"".join(CONTAINERS[container](texture))) for texture in textures]
     at = "source[3u * i], source[3u * i + 1u]", "source[3u * i + 2u]"
     normal, matrix = (_READS[language].format(index, *at) for index in range(2))
     declared = "let" if language == "wgsl" else "sf_aniso_Surface"

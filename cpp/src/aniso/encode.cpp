@@ -1,36 +1,21 @@
 #include "shadefit/aniso/encode.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "aniso/encode_kernels.h"
 
 namespace shadefit::aniso {
 namespace {
 
-// BC7's partitions into two subsets, from its specification. Bit i is the subset of texel i.
-constexpr std::uint16_t kPartitions[64] = {
-    0xcccc, 0x8888, 0xeeee, 0xecc8, 0xc880, 0xfeec, 0xfec8, 0xec80, 0xc800, 0xffec, 0xfe80,
-    0xe800, 0xffe8, 0xff00, 0xfff0, 0xf000, 0xf710, 0x008e, 0x7100, 0x08ce, 0x008c, 0x7310,
-    0x3100, 0x8cce, 0x088c, 0x3110, 0x6666, 0x366c, 0x17e8, 0x0ff0, 0x718e, 0x399c, 0xaaaa,
-    0xf0f0, 0x5a5a, 0x33cc, 0x3c3c, 0x55aa, 0x9696, 0xa55a, 0x73ce, 0x13c8, 0x324c, 0x3bdc,
-    0x6996, 0xc33c, 0x9966, 0x0660, 0x0272, 0x04e4, 0x4e40, 0x2720, 0xc936, 0x936c, 0x39c6,
-    0x639c, 0x9336, 0x9cc6, 0x817e, 0xe718, 0xccf0, 0x0fcc, 0x7744, 0xee22};
 // The texel of the second subset whose index is stored without its top bit.
 constexpr int kAnchors[64] = {15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15,
                               15, 2,  8,  2,  2,  8,  8,  15, 2,  8,  2,  2,  8,  8,  2,  2,
                               15, 15, 6,  8,  2,  8,  15, 15, 2,  8,  2,  2,  2,  15, 15, 6,
                               6,  2,  6,  8,  15, 15, 2,  2,  15, 15, 15, 15, 15, 2,  2,  15};
 
-/// The encoder's choice, or left and right halves if its block has no two subsets.
-int partition_in(const std::uint8_t* block) {
-  const int mode = std::countr_zero(block[0]);
-  return mode == 1 || mode == 3 ? ((block[0] | block[1] << 8) >> (mode + 1)) & 63 : 0;
-}
-
 void pack_block(const BlockGroup& group, std::size_t lane, std::uint8_t* block) {
   const Bc7Mode& mode = kBc7Modes[static_cast<int>(group.mode[lane])];
-  const int partition = partition_in(block);
+  const int partition = static_cast<int>(group.partition[lane]);
   const int anchors[2] = {0, mode.subsets == 2 ? kAnchors[partition] : 0};
   const int last = (1 << mode.index_bits) - 1;
   const auto index = [&](int texel) { return static_cast<int>(group.indices[texel][lane]); };
@@ -72,7 +57,7 @@ void pack_block(const BlockGroup& group, std::size_t lane, std::uint8_t* block) 
 
 }  // namespace
 
-void choose_codes(const float* matrices, std::size_t count, bool by_error, std::uint8_t* texels) {
+void choose_codes(const float* matrices, std::size_t count, std::uint8_t* texels) {
   const auto choose = SHADEFIT_DISPATCH(choose_group_codes);
   float group[3][kGroup] = {};
   float codes[3][kGroup];
@@ -83,7 +68,7 @@ void choose_codes(const float* matrices, std::size_t count, bool by_error, std::
         group[entry][i] = matrices[entry];
       }
     }
-    choose(group, by_error, codes);
+    choose(group, codes);
     for (std::size_t i = 0; i < size; ++i) {
       for (const auto& channel : codes) {
         *texels++ = static_cast<std::uint8_t>(channel[i]);
@@ -93,21 +78,20 @@ void choose_codes(const float* matrices, std::size_t count, bool by_error, std::
   }
 }
 
-void refine_bc7(const float* matrices, const std::uint8_t* decoded, image::Size size,
+void refine_bc7(BlockGoal goal, const float* values, const std::uint8_t* decoded, image::Size size,
                 std::uint8_t* blocks) {
   const std::size_t across = size.width / 4;
   const std::size_t count = across * (size.height / 4);
   BlockGroup group{};
+  group.goal = goal;
   for (std::size_t first = 0; first < count; first += kGroup) {
     for (std::size_t lane = 0; lane < kGroup; ++lane) {
       const std::size_t block = std::min(first + lane, count - 1);
       const std::size_t corner = 4 * (block / across * size.width + block % across);
-      const int subsets = kPartitions[partition_in(blocks + 16 * block)];
       for (int texel = 0; texel < 16; ++texel) {
         const std::size_t at = corner + texel / 4 * size.width + texel % 4;
-        group.subset[texel][lane] = static_cast<float>((subsets >> texel) & 1);
         for (int channel = 0; channel < 3; ++channel) {
-          group.matrices[texel][channel][lane] = matrices[3 * at + channel];
+          group.values[texel][channel][lane] = values[3 * at + channel];
           group.decoded[texel][channel][lane] = decoded[4 * at + channel];
         }
       }

@@ -1,4 +1,6 @@
 // Each lane is a texel in choose_group_codes, and a block in refine_group. Codes run to 255.
+#include <bit>
+
 #include "aniso/encode_kernels.h"
 #include "image/planes.h"
 #include "shadefit/aniso/moments.h"
@@ -14,6 +16,8 @@ constexpr double kNarrowWeight = 2.0;
 constexpr double kShearWeight = 0.5;
 /// Errors are relative to alpha plus this: no light is small enough to show less.
 constexpr double kAlphaFloor = 0.01;
+/// What rounding to a line's steps leaves of the variance along it.
+constexpr double kStepError = 0.02;
 
 F rounded(const F& x) { return floor(x + 0.5); }
 
@@ -92,9 +96,111 @@ Code best_code(const Goal& goal) {
 }
 
 struct Block {
+  Block(const BlockGroup& group, std::size_t at) : holds_lobes(group.goal == BlockGoal::lobes) {
+    for (int i = 0; i < 16; ++i) {
+      const Vec3<F> value = image::load_vector(group.values[i][0] + at, kGroup);
+      if (holds_lobes) {
+        goals[i] = Goal(value);
+        metrics[i] = goals[i].metric();
+      } else {
+        goals[i].code = 255.0 * saturate(value);
+        metrics[i] = {splat<3>(F(1.0)), splat<3>(F(0.0))};
+      }
+    }
+  }
+
+  [[nodiscard]] F error(const Code (&decoded)[16]) const {
+    F sum(0.0);
+    for (int i = 0; i < 16; ++i) {
+      const Code off = decoded[i] - goals[i].code;
+      sum = sum + (holds_lobes ? goals[i].error(decoded[i]) : dot(off, off));
+    }
+    return sum;
+  }
+
+  bool holds_lobes;
   Goal goals[16];
   Symmetric<F> metrics[16];
 };
+
+/// The sums of some points and of their outer products.
+struct Scatter {
+  Code sum;
+  Symmetric<F> products;
+
+  [[nodiscard]] Scatter plus(const Scatter& other, double sign) const {
+    return {sum + other.sum * sign, products.plus(other.products, F(sign))};
+  }
+
+  /// About the squared error of coding the points as steps along one line. For points near a line,
+  /// the covariance's norm is close to its largest eigenvalue.
+  [[nodiscard]] F line_error(double count) const {
+    const auto [d, m] = products.plus(Symmetric<F>::outer(sum, sum), F(-1.0 / count));
+    return d.x + d.y + d.z - (1.0 - kStepError) * sqrt(dot(d, d) + 2.0 * dot(m, m));
+  }
+};
+
+/// The codes about their mean, in axes where the block's mean metric is the plain distance.
+void whiten(const Block& block, Code (&points)[16]) {
+  Code mean = block.goals[0].code;
+  Symmetric<F> metric = block.metrics[0];
+  for (int i = 1; i < 16; ++i) {
+    mean = mean + block.goals[i].code;
+    metric = metric.plus(block.metrics[i], F(1.0));
+  }
+  // The rows of its Cholesky factor.
+  const auto& [d, m] = metric;
+  const F least = 1e-6 * (d.x + d.y + d.z) + 1e-20;
+  const Code first = Code{d.x, m.x, m.y} * inverse_sqrt(d.x + least);
+  const Vec2<F> rest{max(d.y - square(first.y), least), m.z - first.y * first.z};
+  const Vec2<F> second = rest * inverse_sqrt(rest.x);
+  const F third = safe_sqrt(d.z - square(first.z) - square(second.y));
+  for (int i = 0; i < 16; ++i) {
+    const Code v = block.goals[i].code - mean * (1.0 / 16);
+    points[i] = {dot(first, v), second.x * v.y + second.y * v.z, third * v.z};
+  }
+}
+
+/// Returns the index of the partition that two lines fit best, and sets `second` to 1 for the
+/// texels of its second subset.
+F best_partition(const Block& block, F (&second)[16]) {
+  Code points[16];
+  whiten(block, points);
+  // For each row of the block, every subset of its four texels.
+  Scatter rows[4][16];
+  const Code zero = splat<3>(F(0.0));
+  Scatter all{zero, {zero, zero}};
+  for (int row = 0; row < 4; ++row) {
+    rows[row][0] = {zero, {zero, zero}};
+    for (int column = 0; column < 4; ++column) {
+      const Code& point = points[4 * row + column];
+      const Scatter one{point, Symmetric<F>::outer(point, point)};
+      for (int others = 0; others < 1 << column; ++others) {
+        rows[row][others + (1 << column)] = rows[row][others].plus(one, 1.0);
+      }
+    }
+    all = all.plus(rows[row][15], 1.0);
+  }
+  F best(0.0), best_bits(0.0), least(1e30);
+  for (int partition = 0; partition < 64; ++partition) {
+    const unsigned bits = kPartitions[partition];
+    Scatter part = rows[0][bits & 15U];
+    for (int row = 1; row < 4; ++row) {
+      part = part.plus(rows[row][(bits >> (4 * row)) & 15U], 1.0);
+    }
+    const int count = std::popcount(bits);
+    const F error = part.line_error(count) + all.plus(part, -1.0).line_error(16 - count);
+    best = select(error < least, F(partition), best);
+    best_bits = select(error < least, F(bits), best_bits);
+    least = min(error, least);
+  }
+  for (F& bit : second) {
+    const F higher = floor(0.5 * best_bits);
+    bit = best_bits - 2.0 * higher;
+    best_bits = higher;
+  }
+  return best;
+}
 
 /// Solves a positive definite system in place, from its lower triangle.
 template <int N>
@@ -251,34 +357,33 @@ class Line {
 }  // namespace
 
 template <simd::Isa>
-SHADEFIT_KERNEL void choose_group_codes(const float (&matrices)[3][kGroup], bool by_error,
+SHADEFIT_KERNEL void choose_group_codes(const float (&matrices)[3][kGroup],
                                         float (&codes)[3][kGroup]) {
   for (std::size_t at = 0; at < kGroup; at += F::size) {
     const Goal goal(image::load_vector(matrices[0] + at, kGroup));
-    image::store_vector(by_error ? best_code(goal) : per_lane(rounded, goal.code), codes[0] + at,
-                        kGroup);
+    image::store_vector(best_code(goal), codes[0] + at, kGroup);
   }
 }
 
 template <simd::Isa>
 SHADEFIT_KERNEL void refine_group(BlockGroup& group) {
   for (std::size_t at = 0; at < kGroup; at += F::size) {
-    Block block;
-    F least(0.0);
+    const Block block(group, at);
+    Code decoded[16];
     for (int i = 0; i < 16; ++i) {
-      block.goals[i] = Goal(image::load_vector(group.matrices[i][0] + at, kGroup));
-      block.metrics[i] = block.goals[i].metric();
-      least = least + block.goals[i].error(image::load_vector(group.decoded[i][0] + at, kGroup));
+      decoded[i] = image::load_vector(group.decoded[i][0] + at, kGroup);
     }
+    F least = block.error(decoded);
     F(-1.0).store_unaligned(group.mode + at);
+    F in_second[16];
+    best_partition(block, in_second).store_unaligned(group.partition + at);
     for (const Bc7Mode& mode : kBc7Modes) {
       Code ends[2][2] = {};
-      Code decoded[16] = {};
       F indices[16] = {};
       for (int subset = 0; subset < mode.subsets; ++subset) {
         F member[16];
         for (int i = 0; i < 16; ++i) {
-          const F second = mode.subsets == 1 ? F(0.0) : F::load_unaligned(group.subset[i] + at);
+          const F second = mode.subsets == 1 ? F(0.0) : in_second[i];
           member[i] = subset == 0 ? 1.0 - second : second;
         }
         const Line line(block, mode, member);
@@ -289,10 +394,7 @@ SHADEFIT_KERNEL void refine_group(BlockGroup& group) {
         ends[subset][0] = line.stored[0];
         ends[subset][1] = line.stored[1];
       }
-      F error(0.0);
-      for (int i = 0; i < 16; ++i) {
-        error = error + block.goals[i].error(decoded[i]);
-      }
+      const F error = block.error(decoded);
       const auto better = error < least;
       least = select(better, error, least);
       const auto keep = [&](const F& value, float* to) {
@@ -312,8 +414,7 @@ SHADEFIT_KERNEL void refine_group(BlockGroup& group) {
   }
 }
 
-template void choose_group_codes<simd::kIsa>(const float (&)[3][kGroup], bool,
-                                             float (&)[3][kGroup]);
+template void choose_group_codes<simd::kIsa>(const float (&)[3][kGroup], float (&)[3][kGroup]);
 template void refine_group<simd::kIsa>(BlockGroup&);
 
 }  // namespace shadefit::aniso

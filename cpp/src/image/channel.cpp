@@ -1,6 +1,8 @@
 #include "shadefit/image/channel.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <type_traits>
 
 #include "image/row_kernels.h"
 #include "shadefit/math/range.h"
@@ -62,12 +64,20 @@ void Resampled::read(int y, Real* row, std::vector<Real>& scratch) const {
 template void Resampled::read(int, float*, std::vector<float>&) const;
 template void Resampled::read(int, double*, std::vector<double>&) const;
 
+template <class Texel>
 void resize(std::span<const Channel> channels, Size size, Wraps wraps, int first, int last,
-            float* out) {
+            Texel* out) {
   std::vector<Resampled> sources;
   for (const Channel& channel : channels) {
     sources.emplace_back(channel, size, wraps);
   }
+  const auto store = [] {
+    if constexpr (std::is_integral_v<Texel>) {
+      return SHADEFIT_DISPATCH(quantise, Texel);
+    } else {
+      return SHADEFIT_DISPATCH(interleave, Texel);
+    }
+  }();
   const std::size_t width = size.width;
   parallel::for_chunks(last - first, 65536 / width + 1, [&](std::size_t begin, std::size_t end) {
     std::vector<float> rows(width * sources.size());
@@ -76,10 +86,13 @@ void resize(std::span<const Channel> channels, Size size, Wraps wraps, int first
       for (std::size_t channel = 0; channel < sources.size(); ++channel) {
         sources[channel].read(first + static_cast<int>(y), &rows[channel * width], scratch);
       }
-      SHADEFIT_DISPATCH(interleave, float)
-      (rows.data(), width, sources.size(), width, out + y * rows.size());
+      store(rows.data(), width, sources.size(), width, out + y * rows.size());
     }
   });
 }
+
+template void resize(std::span<const Channel>, Size, Wraps, int, int, float*);
+template void resize(std::span<const Channel>, Size, Wraps, int, int, std::uint8_t*);
+template void resize(std::span<const Channel>, Size, Wraps, int, int, std::uint16_t*);
 
 }  // namespace shadefit::image

@@ -37,4 +37,9 @@ template <simd::Isa, class Real>
 void interleave(const Real* rows, std::size_t pitch, std::size_t channels, std::size_t count,
                 Real* texels);
 
+/// Texels from planes in [0, 1], rounded to nearest. NaN becomes 0.
+template <simd::Isa, class Code>
+void quantise(const float* rows, std::size_t pitch, std::size_t channels, std::size_t count,
+              Code* texels);
+
 }  // namespace shadefit::image

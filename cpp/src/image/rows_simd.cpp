@@ -1,5 +1,6 @@
 // Loops that the compiler vectorises once it knows their strides.
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "image/row_kernels.h"
@@ -35,6 +36,18 @@ void load_typed(const Channel& channel, int y, double weight, bool adds, Real* _
     for (std::ptrdiff_t x = 0; x < width; ++x) {
       const Real value = static_cast<Real>(from[x * stride]) * scale + offset;
       row[x] = adds ? row[x] + value : value;
+    }
+  });
+}
+
+template <class Real, class Stored, class Convert>
+void interleave_as(const Real* __restrict rows, std::size_t pitch, std::size_t channels,
+                   std::size_t count, Stored* __restrict texels, const Convert& convert) {
+  with_known_stride(static_cast<std::ptrdiff_t>(channels), [&](auto stride) {
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::ptrdiff_t channel = 0; channel < stride; ++channel) {
+        texels[i * stride + channel] = convert(rows[channel * pitch + i]);
+      }
     }
   });
 }
@@ -85,12 +98,17 @@ SHADEFIT_KERNEL void apply_taps(const TapsView& taps, const Real* __restrict fro
 template <simd::Isa, class Real>
 SHADEFIT_KERNEL void interleave(const Real* __restrict rows, std::size_t pitch,
                                 std::size_t channels, std::size_t count, Real* __restrict texels) {
-  with_known_stride(static_cast<std::ptrdiff_t>(channels), [&](auto stride) {
-    for (std::size_t i = 0; i < count; ++i) {
-      for (std::ptrdiff_t channel = 0; channel < stride; ++channel) {
-        texels[i * stride + channel] = rows[channel * pitch + i];
-      }
-    }
+  interleave_as(rows, pitch, channels, count, texels, [](Real value) { return value; });
+}
+
+template <simd::Isa, class Code>
+SHADEFIT_KERNEL void quantise(const float* __restrict rows, std::size_t pitch, std::size_t channels,
+                              std::size_t count, Code* __restrict texels) {
+  constexpr float kTop = std::numeric_limits<Code>::max();
+  interleave_as(rows, pitch, channels, count, texels, [](float value) {
+    const float scaled = value * kTop + 0.5F;
+    const float above = scaled > 0.0F ? scaled : 0.0F;
+    return static_cast<Code>(static_cast<int>(above < kTop ? above : kTop));
   });
 }
 
@@ -102,5 +120,9 @@ template void apply_taps<simd::kIsa>(const TapsView&, const float*, float*);
 template void apply_taps<simd::kIsa>(const TapsView&, const double*, double*);
 template void interleave<simd::kIsa>(const float*, std::size_t, std::size_t, std::size_t, float*);
 template void interleave<simd::kIsa>(const double*, std::size_t, std::size_t, std::size_t, double*);
+template void quantise<simd::kIsa>(const float*, std::size_t, std::size_t, std::size_t,
+                                   std::uint8_t*);
+template void quantise<simd::kIsa>(const float*, std::size_t, std::size_t, std::size_t,
+                                   std::uint16_t*);
 
 }  // namespace shadefit::image

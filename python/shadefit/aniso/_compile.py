@@ -16,14 +16,14 @@ from .._images import Image
 from .._progress import progress
 from ..io.blocks import direct3d_warning
 from ..io.containers import CONTAINERS, Texture
-from ..io.files import PathLike, reading, write_files
+from ..io.files import PathLike, Pieces, reading, write_files
 from ..io.gltf_materials import GltfMaterials
 from ..io.images import split_channel
 from ._filter import FORMULAS, Level, run_filter
 from ._maps import read_maps
 from ._rows import Rows
 from ._settings import SCALES, Encoding, Material
-from ._targets import Strip
+from ._targets import StoredLevel, Strip
 
 #: Directions get their signs in the largest level with at most this many texels.
 _ORIENTED_TEXELS = 128 * 128
@@ -40,12 +40,15 @@ class Compiled:
     report: dict[str, Any]
     container: str = "dds"
 
-    def files(self) -> dict[str, bytes]:
+    def pieces(self) -> dict[str, Pieces]:
         encode = CONTAINERS[self.container]
         return {f"{self.name}_{k}.{self.container}": encode(v) for k, v in self.textures.items()}
 
+    def files(self) -> dict[str, bytes]:
+        return {name: b"".join(pieces) for name, pieces in self.pieces().items()}
+
     def save(self, folder: PathLike) -> None:
-        write_files({Path(folder, name): content for name, content in self.files().items()})
+        write_files({Path(folder, name): pieces for name, pieces in self.pieces().items()})
 
 
 def _alphas(matrix: Image) -> tuple[Image, Image]:
@@ -68,11 +71,13 @@ def _encode_level(
     metallic: _image.Channel,
     guide: Image,
     directions: Image | None,
-) -> tuple[dict[str, tuple[str, bytes]], dict[str, Any]]:
+) -> tuple[dict[str, tuple[str, bytearray]], dict[str, Any]]:
     """Directions take their signs from `guide`, and are copied to `directions`."""
 
-    def encode(rows: range) -> tuple[Strip, list[tuple[float, float]]]:
-        lobes, strip = level.read(rows), Strip(encoding)
+    stored = StoredLevel(level.shape)
+
+    def encode(rows: range) -> list[tuple[float, float]]:
+        lobes, strip = level.read(rows), Strip(encoding, stored, rows.start)
         matrix = lobes.matrix
         if encoding.isotropic:
             roughness = FORMULAS["isotropic_roughness"](matrix)[..., None]
@@ -98,19 +103,15 @@ def _encode_level(
         chords = moved[..., 0] + moved[..., 1] + moved[..., 2]
         squares = [chords * math.degrees(1) ** 2]
         squares += [np.square(a - b) for a, b in zip(got, _alphas(matrix), strict=True)]
-        return strip, [(float(each.sum()), float(each.max())) for each in squares]
+        return [(float(each.sum()), float(each.max())) for each in squares]
 
-    strips, sums = zip(*_images.in_strips(encode, level.shape), strict=True)
-    stored = {
-        name: (format, b"".join(strip.stored[name][1] for strip in strips))
-        for name, (format, _) in strips[0].stored.items()
-    }
+    sums = _images.in_strips(encode, level.shape)
     totals, peaks = np.sum(sums, axis=0)[:, 0], np.max(sums, axis=0)[:, 1]
     errors = {
         name: {"rms": math.sqrt(total / math.prod(level.shape)), "max": math.sqrt(peak)}
         for name, total, peak in zip(_ERRORS, totals, peaks, strict=True)
     }
-    return stored, {"width": level.shape[1], "height": level.shape[0], "error": errors}
+    return stored.textures, {"width": level.shape[1], "height": level.shape[0], "error": errors}
 
 
 def _encode_chain(

@@ -20,7 +20,9 @@ class Encoding(Schema):
     )
     isotropic: bool = Field(default=False, description="write round lobes only")
     compress: bool = Field(default=True, description="BC4, BC5 and BC7, or else 16 bits a channel")
-    quality: Quality = Field(default="veryfast", description="of the BC7 encoder")
+    quality: Quality = Field(
+        default="ultrafast", description="of the BC7 encoder, whose blocks are then refitted"
+    )
     codes: Literal["error", "nearest"] = Field(
         default="error", description="choose the matrix's codes by decoded error, or round them"
     )

@@ -1,12 +1,14 @@
 """A strip of lobes as the textures of each shader, and the lobes that this shader gets back."""
 
-from dataclasses import dataclass, field
+import threading
+from dataclasses import dataclass
 
 import numpy as np
 
 from .._core import aniso as _aniso
-from .._images import Image, to_unorm8
+from .._images import Image, Shape, resize, to_unorm
 from ..io.blocks import decode_level, encode_level, pad_to_blocks
+from ..io.containers import FORMATS
 from ._filter import FORMULAS
 from ._settings import Encoding
 
@@ -14,28 +16,55 @@ _BLOCKS = {1: "bc4-r-unorm", 2: "bc5-rg-unorm", 3: "bc7-rgba-unorm"}
 _UNCOMPRESSED = {1: "r16unorm", 2: "rg16unorm", 3: "rgba16unorm"}
 
 
+class StoredLevel:
+    """One level of each texture, which threads fill in strips."""
+
+    def __init__(self, shape: Shape) -> None:
+        self._height, self._width = shape
+        self._lock = threading.Lock()
+        #: By the texture's name: its format and bytes.
+        self.textures: dict[str, tuple[str, bytearray]] = {}
+
+    def put(self, name: str, format: str, row: int, content: bytes) -> None:
+        layout = FORMATS[format]
+        with self._lock:
+            if name not in self.textures:
+                size = layout.level_bytes(self._width, self._height)
+                self.textures[name] = format, bytearray(size)
+        start = layout.level_bytes(self._width, row)
+        memoryview(self.textures[name][1])[start : start + len(content)] = content
+
+
 @dataclass
 class Strip:
     """Each `store` keeps a texture's bytes, and returns the values that a GPU reads from them."""
 
     encoding: Encoding
-    #: By the texture's name: its format and bytes.
-    stored: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    level: StoredLevel
+    first_row: int
 
     def store(self, name: str, values: Image) -> Image:
         count = values.shape[2]
-        if self.encoding.compress:
-            content = encode_level(to_unorm8(values), _BLOCKS[count], self.encoding.quality)
-            return self._keep(name, _BLOCKS[count], content, values)
-        codes = np.rint(np.clip(values, 0, 1) * 65535).astype("<u2")
-        texels = np.insert(codes, 3, 65535, axis=2) if count == 3 else codes
-        return self._keep(name, _UNCOMPRESSED[count], texels.tobytes(), values)
+        if not self.encoding.compress:
+            codes = to_unorm(values, np.uint16, count=4 if count == 3 else count)
+            return self._keep(name, _UNCOMPRESSED[count], codes.tobytes(), values)
+        if count == 3:
+            padded = pad_to_blocks(values)
+            codes = to_unorm(padded, np.uint8, count=4)
+            content = self._bc7(codes, _aniso.BlockGoal.texels, padded)
+        else:
+            content = encode_level(to_unorm(values, np.uint8), _BLOCKS[count])
+        return self._keep(name, _BLOCKS[count], content, values)
+
+    def _bc7(self, codes: Image, goal: _aniso.BlockGoal, values: Image) -> bytes:
+        content = encode_level(codes, _BLOCKS[3], self.encoding.quality)
+        decoded = decode_level(content, _BLOCKS[3], (codes.shape[0], codes.shape[1]))
+        return _aniso.refine_bc7(goal, values, decoded, content)
 
     def _keep(self, name: str, format: str, content: bytes, values: Image) -> Image:
-        self.stored[name] = (format, content)
-        codes = decode_level(content, format, (values.shape[0], values.shape[1]))
-        scaled = np.multiply(codes, 1 / np.iinfo(codes.dtype).max, dtype=np.float32)
-        return scaled[..., : values.shape[2]]
+        self.level.put(name, format, self.first_row, content)
+        shape = (values.shape[0], values.shape[1])
+        return resize(decode_level(content, format, shape)[..., : values.shape[2]], shape)
 
     def store_normal(self, normal: Image) -> Image:
         encoded = 0.5 * normal + 0.5
@@ -46,17 +75,12 @@ class Strip:
         return np.asarray(vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None])
 
     def store_matrix(self, matrix: Image) -> Image:
-        if not self.encoding.compress:
-            texels = self.store("matrix", FORMULAS["encode_matrix"](matrix))
-        else:
-            format, by_error = _BLOCKS[3], self.encoding.codes == "error"
+        if self.encoding.compress and self.encoding.codes == "error":
             padded = pad_to_blocks(matrix)
-            codes = _aniso.choose_codes(padded, by_error)
-            content = encode_level(codes, format, self.encoding.quality)
-            if by_error:
-                decoded = decode_level(content, format, (padded.shape[0], padded.shape[1]))
-                content = _aniso.refine_bc7(padded, decoded, content)
-            texels = self._keep("matrix", format, content, matrix)
+            content = self._bc7(_aniso.choose_codes(padded), _aniso.BlockGoal.lobes, padded)
+            texels = self._keep("matrix", _BLOCKS[3], content, matrix)
+        else:
+            texels = self.store("matrix", FORMULAS["encode_matrix"](matrix))
         return np.asarray(FORMULAS["decode_matrix"](texels))
 
     def store_parameters(

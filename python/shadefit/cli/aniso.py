@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     for material in distinct_materials(listed):
         compiled = compile_material(material)
         reports.append(compiled.report)
-        files = compiled.files() | {"report.json": report_file(reports)}
+        files = compiled.pieces() | {"report.json": report_file(reports)}
         write_files({arguments.output / name: content for name, content in files.items()})
         for warning in compiled.report["warnings"]:
             print(f"shadefit: warning: {compiled.name}: {warning}", file=sys.stderr)

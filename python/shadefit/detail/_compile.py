@@ -49,7 +49,10 @@ class Compiled:
 
     def files(self) -> dict[str, bytes]:
         encode = CONTAINERS[self.container]
-        files = {f"{role}.{self.container}": encode(each) for role, each in self.textures.items()}
+        files = {
+            f"{role}.{self.container}": b"".join(encode(each))
+            for role, each in self.textures.items()
+        }
         files |= {
             f"detail.{end}": self.emit(language).encode() for language, end in _SUFFIXES.items()
         }

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._images import Image, Shape
 from .containers import FORMATS, Texture
+from .files import Bytes
 
 #: Of BC7, from quickest to best.
 Quality = Literal["ultrafast", "veryfast", "fast", "basic", "slow"]
@@ -50,7 +51,7 @@ def encode_level(texels: Image, format: str, quality: Quality = "veryfast") -> b
     return blocks[: FORMATS[format].level_bytes(width, height)]
 
 
-def decode_level(content: bytes, format: str, shape: Shape) -> Image:
+def decode_level(content: Bytes, format: str, shape: Shape) -> Image:
     """The stored values, as (height, width, channels)."""
     import imagecodecs
 

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .files import Bytes, Pieces
+
 
 @dataclass(frozen=True)
 class Format:
@@ -65,7 +67,7 @@ class Texture:
     format: str
     width: int
     height: int
-    levels: Sequence[bytes]
+    levels: Sequence[Bytes]
     depth: int = 0
 
     def __post_init__(self) -> None:
@@ -95,7 +97,7 @@ class Texture:
         return Texture(name, top.shape[-2], top.shape[-3], [v.tobytes() for v in levels], depth)
 
 
-def encode_dds(texture: Texture) -> bytes:
+def _dds_pieces(texture: Texture) -> Pieces:
     """With the DX10 header."""
     layout = FORMATS[texture.format]
     compressed, mipped, volume = layout.block_side > 1, len(texture.levels) > 1, texture.depth > 0
@@ -111,7 +113,7 @@ def encode_dds(texture: Texture) -> bytes:
         *(32, 0x4, b"DX10", caps, is_volume * volume),
         *(layout.dxgi, 4 if volume else 3, 0, 1, 0),
     )
-    return b"".join([header, *texture.levels])
+    return [header, *texture.levels]
 
 
 def _data_format_descriptor(layout: Format) -> bytes:
@@ -136,7 +138,7 @@ def _data_format_descriptor(layout: Format) -> bytes:
     return head + samples
 
 
-def encode_ktx2(texture: Texture) -> bytes:
+def _ktx2_pieces(texture: Texture) -> Pieces:
     layout = FORMATS[texture.format]
     descriptor = _data_format_descriptor(layout)
     writer = b"KTXwriter\0shadefit\0"
@@ -158,7 +160,15 @@ def encode_ktx2(texture: Texture) -> bytes:
         *(0, 1, len(texture.levels), 0),
         *(descriptor_at, len(descriptor), descriptor_at + len(descriptor), len(metadata)),
     )
-    return b"".join([header, index, descriptor, metadata, *body])
+    return [header, index, descriptor, metadata, *body]
 
 
-CONTAINERS: dict[str, Callable[[Texture], bytes]] = {"dds": encode_dds, "ktx2": encode_ktx2}
+def encode_dds(texture: Texture) -> bytes:
+    return b"".join(_dds_pieces(texture))
+
+
+def encode_ktx2(texture: Texture) -> bytes:
+    return b"".join(_ktx2_pieces(texture))
+
+
+CONTAINERS: dict[str, Callable[[Texture], Pieces]] = {"dds": _dds_pieces, "ktx2": _ktx2_pieces}

@@ -7,6 +7,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
+Bytes = bytes | bytearray
+#: A file's content, where joining it would double the memory.
+Pieces = list[Bytes]
 
 
 @contextlib.contextmanager
@@ -18,7 +21,15 @@ def reading(path: PathLike) -> Iterator[Path]:
         raise ValueError(f"{path}: {error}") from None
 
 
-def write_files(contents: Mapping[Path, bytes]) -> None:
+def _write(path: Path, content: bytes | Pieces) -> None:
+    if isinstance(content, list):
+        with path.open("wb") as file:
+            file.writelines(content)
+    else:
+        path.write_bytes(content)
+
+
+def write_files(contents: Mapping[Path, bytes | Pieces]) -> None:
     """Write each file beside its destination, and rename them only once all are written.
 
     A failure or Ctrl-C before then leaves the earlier files whole.
@@ -31,7 +42,7 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
                     raise IsADirectoryError(0, "it is a folder")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 staged[path] = path.with_name(f".shadefit-{secrets.token_hex(6)}.tmp")
-                staged[path].write_bytes(content)
+                _write(staged[path], content)
             except OSError as error:
                 raise type(error)(f"cannot write {path}: {error.strerror}") from None
         _rename_all(staged)

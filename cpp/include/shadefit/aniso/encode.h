@@ -10,12 +10,15 @@
 
 namespace shadefit::aniso {
 
-/// Writes RGBA8. With `by_error` false, each channel is rounded to nearest.
-void choose_codes(const float* matrices, std::size_t count, bool by_error, std::uint8_t* texels);
+/// Writes RGBA8.
+void choose_codes(const float* matrices, std::size_t count, std::uint8_t* texels);
 
-/// Fits the endpoints and indices of opaque BC7 blocks again, and keeps whichever block decodes
-/// better. `decoded` is the blocks as RGBA8. The sides are multiples of 4.
-void refine_bc7(const float* matrices, const std::uint8_t* decoded, image::Size size,
+/// What three values a texel are: a matrix, or RGB in [0, 1] whose plain squared error counts.
+enum class BlockGoal { lobes, texels };
+
+/// Fits opaque BC7 blocks again, with one line and with two, and keeps whichever block decodes
+/// best. `decoded` is the blocks as RGBA8. The sides are multiples of 4.
+void refine_bc7(BlockGoal goal, const float* values, const std::uint8_t* decoded, image::Size size,
                 std::uint8_t* blocks);
 
 }  // namespace shadefit::aniso

@@ -71,7 +71,9 @@ class Resampled {
 };
 
 /// Rows [first, last) of the channels at this size, as (rows, width, channels), on all threads.
+/// Texel is float, or std::uint8_t or std::uint16_t to round [0, 1] to codes.
+template <class Texel>
 void resize(std::span<const Channel> channels, Size size, Wraps wraps, int first, int last,
-            float* out);
+            Texel* out);
 
 }  // namespace shadefit::image
