@@ -71,6 +71,17 @@ def test_parameter_estimation_keeps_the_projected_areas():
     np.testing.assert_allclose(level.matrix[0, 0], [(x / z) ** 2, 0, (0.3 / z) ** 2], atol=1e-9)
 
 
+def test_parameter_estimation_finds_oblique_axes():
+    # Two mirror images about a tilted plane have that plane's normal as an axis.
+    turn = np.linalg.qr([[1, 0.3, 0.2], [-0.2, 1, 0.3], [-0.3, -0.2, 1]])[0]
+    turn *= np.sign(np.diag(turn))
+    level = aniso.filter_mips(grooves(20) @ turn.T, 0.1, method="estimation")[1]
+    upright = aniso.filter_mips(grooves(20), 0.1, method="estimation")[1]
+    np.testing.assert_allclose(level.normal[0, 0], turn[:, 2], atol=1e-12)
+    np.testing.assert_allclose(level.alpha_t, upright.alpha_t, atol=1e-12)
+    np.testing.assert_allclose(level.alpha_b, upright.alpha_b, atol=1e-12)
+
+
 @pytest.mark.parametrize("method", aniso.METHODS)
 def test_a_uniform_material_stays_as_it_is_in_float32(method):
     normal = np.broadcast_to(np.float32([0.48, -0.36, 0.8]), (37, 50, 3))

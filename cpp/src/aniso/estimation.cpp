@@ -1,126 +1,114 @@
 #include "aniso/estimation.h"
 
-#include <Eigen/Eigenvalues>
+#include <algorithm>
 #include <atomic>
 
+#include "aniso/estimation_kernels.h"
+#include "aniso/filter_kernels.h"
+#include "image/row_kernels.h"
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::aniso {
 namespace {
 
-using Matrix = Symmetric<double>;
-
-struct Flakes {
-  Matrix sggx;
-  Matrix covariance;
-  double weight;
+/// For each top column, one output whose footprint holds it, and its weight there.
+struct Owners {
+  std::vector<int> output;
+  std::vector<double> weight;
 };
 
-/// The integral of m m^T D(m), up to a constant. In the lobe's axes, with s the eigenvalues of S,
-/// entry i is the integral over t > 0 of s_i / ((1 + t^2 s_i) sqrt(prod_j (1 + t^2 s_j))).
-Matrix ndf_covariance(const Lobe<double>& lobe) {
-  const Axes<double> axes = principal_axes(lobe.matrix);
-  const Vec3<double> s{axes.alpha_t_sq, axes.alpha_b_sq, 1.0};
-  // The trapezoid rule in log t; what lies below its first cell is added whole.
-  constexpr double kStep = 0.7;
-  double t = 0.02;
-  Vec3<double> sum = s * (t / std::expm1(kStep));
-  for (int node = 0; node < 19; ++node, t *= std::exp(kStep)) {
-    const Vec3<double> inverse = 1.0 / (1.0 + t * t * s);
-    sum = sum + s * inverse * (t * sqrt(inverse.x * inverse.y * inverse.z));
-  }
-  return tangential_part<double>({lobe.normal, matrix_on_axis(sum.x, sum.y, axes.direction)})
-      .plus(Matrix::outer(lobe.normal, lobe.normal), sum.z);
-}
-
-/// `for_each(visit)` calls visit(flakes, weight) for each texel of the footprint.
-template <class ForEach>
-Lobe<double> estimated_lobe(const ForEach& for_each) {
-  Matrix sum{};
-  double total = 0.0;
-  for_each([&](const Flakes& flakes, double weight) {
-    sum = sum.plus(flakes.covariance, weight);
-    total += weight;
-  });
-  const auto& [d, m] = sum;
-  const Eigen::Matrix3d covariance{{d.x, m.x, m.y}, {m.x, d.y, m.z}, {m.y, m.z, d.z}};
-  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver(covariance / total);
-  Matrix sggx{};
-  for (const auto& column : solver.eigenvectors().colwise()) {
-    const Vec3<double> axis{column[0], column[1], column[2]};
-    double area = 0.0;
-    for_each([&](const Flakes& flakes, double weight) {
-      area += weight * safe_sqrt(dot(flakes.sggx.times(axis), axis));
-    });
-    sggx = sggx.plus(Matrix::outer(axis, axis), square(area / total));
-  }
-  return largest_axis_lobe<double>({}, sggx);
-}
-
-std::vector<Flakes> flakes_of(const Material& material) {
-  const std::size_t width = material.size.width;
-  std::vector<Flakes> all(width * material.size.height);
-  const image::Resampled coverage(material.coverage, material.size, material.wraps);
-  parallel::for_chunks(material.size.height, 16, [&](std::size_t begin, std::size_t end) {
-    std::vector<double> n(3 * width * (end - begin)), a(n.size()), weights(width), scratch;
-    top_rows<double>(material, static_cast<int>(begin), static_cast<int>(end),
-                     {n.data(), a.data()});
-    for (std::size_t y = begin, i = 0; y < end; ++y) {
-      coverage.read(static_cast<int>(y), weights.data(), scratch);
-      for (std::size_t x = 0; x < width; ++x, i += 3) {
-        const Lobe<double> lobe{{n[i], n[i + 1], n[i + 2]}, {a[i], a[i + 1], a[i + 2]}};
-        all[y * width + x] = {
-            tangential_part(lobe).plus(Matrix::outer(lobe.normal, lobe.normal), 1.0),
-            ndf_covariance(lobe), weights[x] > 0.0 ? min(weights[x], 1.0) : 1e-12};
+/// Taps turned round, so that kernels run along the top row. Footprints that overlap need several.
+std::vector<Owners> owners_of(const image::Taps& taps, int width) {
+  std::vector<Owners> layers;
+  std::vector<std::size_t> used(width);
+  for (int x = 0; x < taps.size; ++x) {
+    for (int tap = 0; tap < taps.count; ++tap) {
+      const int column = taps.index[taps.at(tap, x)];
+      std::size_t& depth = used[column];
+      depth += depth == 0 || layers[depth - 1].output[column] != x ? 1 : 0;
+      if (depth > layers.size()) {
+        layers.push_back({std::vector<int>(width), std::vector<double>(width)});
       }
+      layers[depth - 1].output[column] = x;
+      layers[depth - 1].weight[column] += taps.weight[taps.at(tap, x)];
     }
-  });
-  return all;
+  }
+  return layers;
 }
 
 }  // namespace
 
 template <class Real>
-void estimate_mips(const Material& material, Kernel kernel, std::span<const LevelView<Real>> views,
-                   std::span<Repairs> repairs) {
-  const std::vector<Flakes> top = flakes_of(material);
-  const std::vector<image::Size> sizes = image::mip_sizes(material.size);
-  for (std::size_t level = 1; level < sizes.size(); ++level) {
-    const image::Taps across =
-        footprint_taps(kernel, sizes[0].width, sizes[level].width, material.wraps.u);
-    const image::Taps down =
-        footprint_taps(kernel, sizes[0].height, sizes[level].height, material.wraps.v);
-    std::atomic<std::int64_t> clamped = 0;
-    parallel::for_each(down.size, [&](std::size_t row) {
-      const int y = static_cast<int>(row);
-      for (int x = 0; x < across.size; ++x) {
-        const Lobe<double> lobe = estimated_lobe([&](const auto& visit) {
-          for (int j = 0; j < down.count; ++j) {
-            const Flakes* line = &top[std::size_t{1} * down.index[down.at(j, y)] * sizes[0].width];
-            for (int i = 0; i < across.count; ++i) {
-              const Flakes& flakes = line[across.index[across.at(i, x)]];
-              visit(flakes,
-                    flakes.weight * down.weight[down.at(j, y)] * across.weight[across.at(i, x)]);
-            }
-          }
-        });
-        const Vec3<double> matrix = clamped_matrix(lobe.matrix);
-        clamped += was_clamped(lobe.matrix, matrix) ? 1 : 0;
-        const std::size_t at = 3 * (row * across.size + x);
-        const auto write = [&](const Vec3<double>& v, Real* to) {
-          std::ranges::copy(std::array{Real(v.x), Real(v.y), Real(v.z)}, to + at);
-        };
-        write(lobe.normal, views[level].normal);
-        write(matrix, views[level].matrix);
-      }
-    });
-    repairs[level].clamped = clamped;
-  }
+Estimator<Real>::Estimator(image::Size size, std::size_t pitch)
+    : width_(size.width),
+      pitch_(pitch),
+      flakes_(std::make_unique_for_overwrite<Real[]>(size.height * pitch * kFlakePlanes)) {}
+
+template <class Real>
+Real* Estimator<Real>::top_row(int y) const {
+  return &flakes_[y * pitch_ * kFlakePlanes];
 }
 
-template void estimate_mips(const Material&, Kernel, std::span<const LevelView<float>>,
-                            std::span<Repairs>);
-template void estimate_mips(const Material&, Kernel, std::span<const LevelView<double>>,
-                            std::span<Repairs>);
+template <class Real>
+void Estimator<Real>::add_top_row(int y, const Real* lobes, const Real* coverage) {
+  SHADEFIT_DISPATCH(make_flakes, Real)(lobes, coverage, width_, pitch_, top_row(y));
+}
+
+template <class Real>
+std::int64_t Estimator<Real>::fill(const image::Taps& across, const image::Taps& down,
+                                   LevelView<Real> out) const {
+  const std::vector<Owners> layers = owners_of(across, width_);
+  const auto covariances_of = SHADEFIT_DISPATCH(add_covariances, Real);
+  const auto areas_of = SHADEFIT_DISPATCH(add_areas, Real);
+  const auto shrink = SHADEFIT_DISPATCH(image::apply_taps, double);
+  const auto pick = SHADEFIT_DISPATCH(image::pick, double);
+  const auto finish = SHADEFIT_DISPATCH(lobes_from_areas, Real);
+  std::atomic<std::int64_t> clamped = 0;
+  const std::size_t grain = 1 + 131072 / (std::size_t{1} * width_ * down.count);
+  parallel::for_chunks(down.size, grain, [&](std::size_t begin, std::size_t end) {
+    // Each "top" array has a value for every column of the top level.
+    std::vector<double> top_sums(kCovariancePlanes * pitch_), sums(top_sums.size());
+    std::vector<double> top_axes(kAxisPlanes * pitch_), axes(top_axes.size());
+    std::vector<Real> lobes(kLobePlanes * pitch_);
+    for (std::size_t y = begin; y < end; ++y) {
+      const auto sum_down = [&](std::size_t planes, const auto& add) {
+        std::fill_n(top_sums.begin(), planes * pitch_, 0.0);
+        for (int tap = 0; tap < down.count; ++tap) {
+          const std::size_t at = down.at(tap, static_cast<int>(y));
+          add(top_row(down.index[at]), down.weight[at]);
+        }
+      };
+      sum_down(kCovariancePlanes, [&](const Real* flakes, double share) {
+        covariances_of(flakes, share, width_, pitch_, top_sums.data());
+      });
+      for (std::size_t plane = 0; plane < kCovariancePlanes; ++plane) {
+        shrink(view_of(across), &top_sums[plane * pitch_], &sums[plane * pitch_]);
+      }
+      SHADEFIT_DISPATCH(find_axes)(sums.data(), across.size, pitch_, axes.data());
+
+      std::fill_n(sums.begin(), 3 * pitch_, 0.0);
+      for (const Owners& owners : layers) {
+        for (std::size_t plane = 0; plane < kAxisPlanes; ++plane) {
+          pick(&axes[plane * pitch_], owners.output.data(), width_, &top_axes[plane * pitch_]);
+        }
+        sum_down(3, [&](const Real* flakes, double share) {
+          areas_of(flakes, top_axes.data(), share, width_, pitch_, top_sums.data());
+        });
+        for (int x = 0; x < width_; ++x) {
+          for (std::size_t plane = 0; plane < 3; ++plane) {
+            sums[plane * pitch_ + owners.output[x]] +=
+                owners.weight[x] * top_sums[plane * pitch_ + x];
+          }
+        }
+      }
+      clamped += finish(axes.data(), sums.data(), across.size, pitch_, lobes.data());
+      write_lobes(lobes.data(), across.size, pitch_, y, out);
+    }
+  });
+  return clamped;
+}
+
+template class Estimator<float>;
+template class Estimator<double>;
 
 }  // namespace shadefit::aniso

@@ -3,13 +3,30 @@
 // again.
 #pragma once
 
+#include <memory>
+
 #include "shadefit/aniso/filter.h"
 
 namespace shadefit::aniso {
 
-/// Fills every view but the top one.
 template <class Real>
-void estimate_mips(const Material& material, Kernel kernel, std::span<const LevelView<Real>> views,
-                   std::span<Repairs> repairs);
+class Estimator {
+ public:
+  /// Rows are planes of `pitch` values.
+  Estimator(image::Size size, std::size_t pitch);
+
+  /// Threads may add different rows at once.
+  void add_top_row(int y, const Real* lobes, const Real* coverage);
+
+  /// Once every row has been added. Returns how many lobes were clamped.
+  std::int64_t fill(const image::Taps& across, const image::Taps& down, LevelView<Real> out) const;
+
+ private:
+  [[nodiscard]] Real* top_row(int y) const;
+
+  int width_;
+  std::size_t pitch_;
+  std::unique_ptr<Real[]> flakes_;
+};
 
 }  // namespace shadefit::aniso

@@ -21,15 +21,6 @@ constexpr std::size_t kLevelsPerPass = 5;
 /// The extra batch keeps the planes of a row out of each other's cache sets.
 std::size_t pitch_for(Size size) { return image::padded(size.width) + 16; }
 
-template <class Real>
-void write_lobes(const Real* lobes, Size size, std::size_t row, LevelView<Real> level) {
-  const auto interleave = SHADEFIT_DISPATCH(image::interleave, Real);
-  const std::size_t pitch = pitch_for(size);
-  const std::size_t at = 3 * row * size.width;
-  interleave(lobes, pitch, 3, size.width, level.normal + at);
-  interleave(lobes + 3 * pitch, pitch, 3, size.width, level.matrix + at);
-}
-
 /// A material's channels at its size, in the order of InputPlane.
 struct Source {
   Source(const Material& m, Method method)
@@ -70,6 +61,11 @@ class SourceRows {
     }
     SHADEFIT_DISPATCH(lift_row, Real)
     (source_.settings, inputs_.data(), source_.size.width, pitch, lobes, moments, repairs);
+  }
+
+  /// Of the row that was last lifted.
+  [[nodiscard]] const Real* coverage() const {
+    return &inputs_[kCoverage * pitch_for(source_.size)];
   }
 
  private:
@@ -156,7 +152,7 @@ class Band {
       level.row_repairs[y] = repairs;
     }
     if (writes) {
-      write_lobes(lobes_.data(), level.size, y, level.out);
+      write_lobes(lobes_.data(), level.size.width, pitch_for(level.size), y, level.out);
     }
   }
 
@@ -218,6 +214,31 @@ void run_pass(const Source& source, std::span<Level<Real>> levels) {
   });
 }
 
+/// Parameter estimation has no moments to carry from level to level.
+template <class Real>
+void run_estimation(const Source& source, Kernel kernel, image::Wraps wraps,
+                    std::span<Level<Real>> levels) {
+  const Size top = source.size;
+  const std::size_t pitch = pitch_for(top);
+  Estimator<Real> estimator(top, pitch);
+  parallel::for_chunks(top.height, 1 + 32768 / top.width, [&](std::size_t begin, std::size_t end) {
+    SourceRows<Real> rows(source);
+    std::vector<Real> lobes(kLobePlanes * pitch);
+    for (auto y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
+      rows.lift(y, lobes.data(), nullptr, levels[0].row_repairs[y]);
+      estimator.add_top_row(y, lobes.data(), rows.coverage());
+      if (levels[0].out.normal != nullptr) {
+        write_lobes(lobes.data(), top.width, pitch, y, levels[0].out);
+      }
+    }
+  });
+  for (Level<Real>& level : levels.subspan(1)) {
+    level.row_repairs[0].clamped =
+        estimator.fill(footprint_taps(kernel, top.width, level.size.width, wraps.u),
+                       footprint_taps(kernel, top.height, level.size.height, wraps.v), level.out);
+  }
+}
+
 }  // namespace
 
 Repairs& Repairs::operator+=(const Repairs& more) {
@@ -246,25 +267,17 @@ std::vector<Repairs> filter_mips(const Material& material, Method method, Kernel
     }
   }
   const Source source(material, method);
-  // Parameter estimation has no sums to carry, so only its top level comes from here.
-  const std::size_t last = method == Method::estimation ? 0 : levels.size() - 1;
-  if (last == 0) {
-    SourceRows<Real> rows(source);
-    std::vector<Real> lobes(kLobePlanes * pitch_for(material.size));
-    for (int y = 0; y < material.size.height; ++y) {
-      rows.lift(y, lobes.data(), nullptr, levels[0].row_repairs[y]);
-      if (views[0].normal != nullptr) {
-        write_lobes(lobes.data(), material.size, y, views[0]);
-      }
+  const std::size_t last = levels.size() - 1;
+  // A single texel needs no filter, so any method will do.
+  if (method == Method::estimation || last == 0) {
+    run_estimation<Real>(source, kernel, material.wraps, levels);
+  } else {
+    for (std::size_t first = 0; first < last; first += kLevelsPerPass) {
+      run_pass(source,
+               std::span(levels).subspan(first, std::min(kLevelsPerPass, last - first) + 1));
     }
   }
-  for (std::size_t first = 0; first < last; first += kLevelsPerPass) {
-    run_pass(source, std::span(levels).subspan(first, std::min(kLevelsPerPass, last - first) + 1));
-  }
   std::vector<Repairs> repairs(levels.size());
-  if (method == Method::estimation) {
-    estimate_mips<Real>(material, kernel, views, repairs);
-  }
   for (std::size_t i = 0; i < levels.size(); ++i) {
     for (const Repairs& row : levels[i].row_repairs) {
       repairs[i] += row;
@@ -284,7 +297,7 @@ void top_rows(const Material& material, int first, int last, LevelView<Real> out
   for (int y = first; y < last; ++y) {
     Repairs ignored;
     rows.lift(y, lobes.data(), nullptr, ignored);
-    write_lobes(lobes.data(), material.size, y - first, out);
+    write_lobes(lobes.data(), material.size.width, pitch_for(material.size), y - first, out);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "image/row_kernels.h"
 #include "shadefit/aniso/filter.h"
 #include "shadefit/simd/isa.h"
 
@@ -24,6 +25,22 @@ enum InputPlane {
 inline constexpr std::size_t kMomentPlanes = 19;
 inline constexpr std::size_t kLobePlanes = 6;
 inline constexpr int kMaxTaps = 8;
+
+/// Empty texels count only where a footprint has nothing else.
+inline constexpr double kEmptyWeight = 1e-12;
+
+template <class T>
+T weight_of(const T& coverage) {
+  return select(coverage > T(0.0), clamp(coverage, kEmptyWeight, 1.0), T(kEmptyWeight));
+}
+
+template <class Real>
+void write_lobes(const Real* lobes, std::size_t width, std::size_t pitch, std::size_t row,
+                 LevelView<Real> level) {
+  const auto interleave = SHADEFIT_DISPATCH(image::interleave, Real);
+  interleave(lobes, pitch, 3, width, level.normal + 3 * row * width);
+  interleave(lobes + 3 * pitch, pitch, 3, width, level.matrix + 3 * row * width);
+}
 
 /// What the plane kSecond holds.
 enum class Second { nothing, roughness, strength };

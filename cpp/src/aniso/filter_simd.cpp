@@ -10,8 +10,6 @@ using image::store_vector;
 using image::Tally;
 using simd::Batch;
 
-/// Empty texels count only where a footprint has nothing else.
-constexpr double kEmptyWeight = 1e-12;
 constexpr double kMinNormalZ = 1e-3;
 /// An 8-bit zero decodes to a length of 0.006, and JPEG adds noise.
 constexpr double kMinDirection = 0.02;
@@ -101,8 +99,8 @@ SHADEFIT_KERNEL void lift_row(const LiftSettings& settings, const Real* inputs, 
       store_lobe(texel.lobe, lobes + x, pitch);
     }
     if (moments != nullptr) {
-      const B weight = select(covered, clamp(stored_coverage, kEmptyWeight, 1.0), B(kEmptyWeight));
-      store_moments(moments_of(settings.method, texel, weight), moments + x, pitch);
+      store_moments(moments_of(settings.method, texel, weight_of(stored_coverage)), moments + x,
+                    pitch);
     }
   }
   repairs = {not_finite.total(), normals.total(), roughness.total(), directions.total(),

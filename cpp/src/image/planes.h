@@ -15,8 +15,8 @@ Vec3<simd::Batch<Real>> load_vector(const Real* at, std::size_t pitch) {
   return {B::load_unaligned(at), B::load_unaligned(at + pitch), B::load_unaligned(at + 2 * pitch)};
 }
 
-template <class B>
-void store_vector(const Vec3<B>& v, typename B::value_type* at, std::size_t pitch) {
+template <class B, class Real>
+void store_vector(const Vec3<B>& v, Real* at, std::size_t pitch) {
   v.x.store_unaligned(at);
   v.y.store_unaligned(at + pitch);
   v.z.store_unaligned(at + 2 * pitch);
