@@ -76,6 +76,18 @@ def test_the_blur_is_a_weighted_mean_that_stays_on_its_own_surface():
     assert_allclose(blurred.mean[:225], weights @ clamped / weights.sum(axis=1), atol=1e-14)
 
 
+def test_the_blur_of_a_dense_mesh_is_close_to_the_weighted_mean():
+    x, y = np.indices((300, 300)).reshape(2, -1) / 20 - 7.5
+    hill = np.c_[x, y, np.exp(-(x * x + y * y) / 8)]
+    raw = skin.curvature(hill, grid_triangles(300, 300))
+    some = np.arange(0, len(hill), 997)
+    nearness = (1 - ((hill[some, None] - hill) ** 2).sum(axis=-1) / 2.5**2).clip(0)
+    weights = raw.area * (raw.normals[some] @ raw.normals.T) * nearness**2
+    exact = weights @ (raw.k1.clip(0) + raw.k2.clip(0)) / 2 / weights.sum(axis=1)
+    # A tenth of a step of the packed bytes.
+    assert_allclose(raw.blurred(1.0).mean[some], exact, atol=0.1 / 255)
+
+
 def test_packing_follows_mirrored_frames():
     found = skin.curvature(VERTICES, FACES).blurred()
     assert found.k2.min() >= -1e-15

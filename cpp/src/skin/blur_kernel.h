@@ -17,7 +17,7 @@ struct BlurSource {
   double area;
 };
 
-/// A vertex's part in the latest walk that touched it, with one bit for each centre.
+/// A source's part in the latest walk that touched it, with one bit for each centre.
 struct BlurVisit {
   std::uint32_t walk = ~0U;
   std::uint16_t in_range = 0;
@@ -26,20 +26,23 @@ struct BlurVisit {
 };
 
 struct BlurWalker {
+  const BlurSource* vertices;
+  /// The source that each vertex is part of.
+  const std::uint32_t* source_of;
   const BlurSource* sources;
-  /// A vertex's neighbours run from its start to its end.
+  /// A source's neighbours run from its start to its end.
   const std::uint32_t* starts;
   const std::uint32_t* ends;
   const std::uint32_t* neighbours;
-  std::size_t vertices;
+  std::size_t source_count;
   double inverse_radius2;
-  /// One thread's scratch space, each with an entry for every vertex.
+  /// One thread's scratch space, each with an entry for every source.
   BlurVisit* visits;
   std::uint32_t* touched;
   std::uint32_t* queue;
 };
 
-/// The blurred tensors at kBlurGroup centres, which may repeat. Each centre has the vertices that
+/// The blurred tensors at kBlurGroup vertices, which may repeat. Each centre has the sources that
 /// it reaches without leaving its range.
 template <simd::Isa>
 void blur_group(const BlurWalker& walker, const std::uint32_t* centres, Vec3<double>* tensors);

@@ -50,14 +50,14 @@ struct Centres {
 
 constexpr std::size_t kBatches = kBlurGroup / Lanes::size;
 
-/// Floods each centre's bit along the edges. Returns how many vertices were touched.
+/// Floods each centre's bit along the edges. Returns how many sources were touched.
 std::size_t flood(const BlurWalker& walker, const std::uint32_t* centres,
                   const Centres (&batches)[kBatches]) {
   std::size_t touched = 0;
   std::size_t head = 0;
   std::size_t waiting = 0;
   const auto wrapped = [&](std::size_t at) {
-    return at < walker.vertices ? at : at - walker.vertices;
+    return at < walker.source_count ? at : at - walker.source_count;
   };
   const auto arrive = [&](std::uint32_t vertex, unsigned bits) {
     BlurVisit& visit = walker.visits[vertex];
@@ -77,7 +77,7 @@ std::size_t flood(const BlurWalker& walker, const std::uint32_t* centres,
     }
   };
   for (std::size_t lane = 0; lane < kBlurGroup; ++lane) {
-    arrive(centres[lane], 1U << lane);
+    arrive(walker.source_of[centres[lane]], 1U << lane);
   }
   while (waiting > 0) {
     const std::uint32_t vertex = walker.queue[head];
@@ -98,7 +98,7 @@ SHADEFIT_KERNEL void blur_group(const BlurWalker& walker, const std::uint32_t* c
                                 Vec3<double>* tensors) {
   Centres batches[kBatches];
   for (std::size_t i = 0; i < kBatches; ++i) {
-    batches[i].load(walker.sources, centres, i * Lanes::size);
+    batches[i].load(walker.vertices, centres, i * Lanes::size);
   }
   const std::size_t touched = flood(walker, centres, batches);
   for (const Centres& batch : batches) {
