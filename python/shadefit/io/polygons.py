@@ -1,5 +1,5 @@
 """OBJ and PLY. trimesh reorders or drops vertices at UV seams, and refuses binary PLY that mixes
-triangles with quads."""
+triangles with quads. tinyobjloader reads a faulty number as 0."""
 
 import re
 from typing import Any
@@ -7,130 +7,133 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._core import _mesh
 from .._core.skin import MAX_TRIANGLES
 
 Arrays = dict[str, NDArray[Any]]
+#: Where a PLY property's lengths are read, if it is a list, and where its values are.
+_Field = tuple[NDArray[Any] | None, NDArray[Any]]
+#: All its values, and how many of them each row has.
+_Property = tuple[NDArray[Any], NDArray[Any]]
 
 PLY_TYPES = {
     "i1": "char", "u1": "uchar", "i2": "short", "u2": "ushort", "i4": "int", "u4": "uint",
     "f4": "float", "f8": "double",
 }  # fmt: skip
-_OBJ_ARRAYS = {"v": ("POSITION", 3), "vt": ("TEXCOORD_0", 2), "vn": ("NORMAL", 3)}
 _DTYPES = {name: code for code, ply in PLY_TYPES.items() for name in (ply, np.dtype(code).name)}
 
 
-def _fans(sizes: NDArray[Any]) -> NDArray[np.int64]:
+def _ranks(counts: NDArray[Any]) -> NDArray[np.int64]:
+    """0 to count - 1, for each count in turn."""
+    firsts: NDArray[np.int64] = np.repeat(np.cumsum(counts) - counts, counts)
+    return np.arange(len(firsts)) - firsts
+
+
+def _fans(vertex: NDArray[np.int64], sizes: NDArray[Any]) -> NDArray[np.int64]:
     """Triangles over the corners of polygons that lie one after another."""
+    if np.all(sizes == 3):
+        return vertex.reshape(-1, 3)
     sizes = sizes.astype(np.int64)
     counts = np.maximum(sizes - 2, 0)
     first = np.repeat(np.cumsum(sizes) - sizes, counts)
-    step = np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.stack([first, first + step + 1, first + step + 2], axis=1)
-
-
-def _split_seams(corners: NDArray[np.int64], count: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Each vertex's (v, vt, vn), and each corner's vertex. Position i stays vertex i."""
-    sources = np.zeros((count, 3), np.int64)
-    sources[corners[::-1, 0]] = corners[::-1]
-    sources[:, 0] = np.arange(count)
-    vertex = corners[:, 0].copy()
-    differs = (sources[vertex] != corners).any(axis=1)
-    copies, which = np.unique(corners[differs], axis=0, return_inverse=True)
-    vertex[differs] = count + which.ravel()
-    return np.vstack([sources, copies]), vertex
-
-
-def _corner_indices(faces: list[str]) -> NDArray[np.int64]:
-    """Each corner's (v, vt, vn), with 0 for one that is left out."""
-    words = " ".join(faces).split()
-    # Padding every corner to three fields lets NumPy parse them all at once.
-    padded = "/0/0\n".join([*words, ""]).replace("///", "//").replace("//", "/0/")
-    try:
-        return np.loadtxt(padded.splitlines(), np.int64, delimiter="/", usecols=range(3), ndmin=2)
-    except ValueError as error:
-        raise ValueError(f"a face has a faulty corner: {error}") from None
+    second = first + _ranks(counts) + 1
+    return np.stack([vertex[first], vertex[second], vertex[second + 1]], axis=1)
 
 
 def parse_obj(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
     """Attributes by their glTF names, and triangles. Copies for seams follow the file's vertices."""
-    text = content.decode("utf-8-sig", "replace").replace("\t", " ")
-    lines = np.array(
-        [line.lstrip() for line in re.sub(r"\\\r?\n|#.*", " ", text).splitlines()], object
-    )
-    keys = np.array([line[:3].partition(" ")[0] for line in lines])
-    faces = [line[2:] for line in lines[keys == "f"]]
-    if not faces:
+    arrays, corners, sizes = _mesh.parse_obj(content)
+    if not len(sizes):
         raise ValueError("it has no faces")
-    sizes = np.array([len(face.split()) for face in faces])
-    if sizes.min() < 3:
-        raise ValueError(f"face {sizes.argmin() + 1} has fewer than three corners")
-    given = _corner_indices(faces)
-    defined = np.stack([np.cumsum(keys == key)[keys == "f"] for key in _OBJ_ARRAYS], axis=1)
-    # Indices count from 1, or back from the latest; -1 stands for none from here on.
-    corners = np.where(given < 0, given + np.repeat(defined, sizes, axis=0), given - 1)
-    for column, key in enumerate(_OBJ_ARRAYS):
-        used, count = (
-            corners[:, column][(given[:, column] != 0) | (key == "v")],
-            np.sum(keys == key),
-        )
-        if np.any((used < 0) | (used >= count)):
-            raise ValueError(f"a face uses a {key} that is not among its {count}")
-    sources, vertex = _split_seams(corners, int(np.sum(keys == "v")))
-    attributes = {}
-    for column, (key, (name, width)) in enumerate(_OBJ_ARRAYS.items()):
-        if corners[:, column].min() >= 0 or (key == "vt" and corners[:, column].max() >= 0):
-            try:
-                values = np.loadtxt(lines[keys == key], usecols=range(1, 1 + width), ndmin=2)
-            except ValueError as error:
-                raise ValueError(f"each {key} line needs {width} numbers: {error}") from None
-            attributes[name] = values[sources[:, column]]
-    return attributes, vertex[_fans(sizes)]
+    sources, vertex = _mesh.split_seams(corners, len(arrays[0]))
+    present = True, corners[:, 1].max() >= 0, corners[:, 2].min() >= 0
+    attributes = {
+        name: arrays[i].take(sources[:, i], axis=0)
+        for i, name in enumerate(("POSITION", "TEXCOORD_0", "NORMAL"))
+        if present[i]
+    }
+    return attributes, _fans(vertex, sizes[:, 0])
 
 
 class _PlyBody:
-    """Reads values in order. Text is read as if it were a binary file of doubles."""
+    """Reads elements in order. Text is read as if it were a binary file of doubles."""
 
-    def __init__(self, body: bytes, form: str) -> None:
+    def __init__(self, content: bytes, start: int, form: str) -> None:
         self.is_text = form == "ascii"
         self.order = ">" if "big" in form else "<"
-        self.data = np.array(body.split(), "<f8").tobytes() if self.is_text else body
+        if self.is_text:
+            self.data = _mesh.parse_numbers(content, start).ravel().view(np.uint8)
+        else:
+            self.data = np.frombuffer(content, np.uint8, offset=start)
         self.at = 0
 
-    def _dtype(self, name: str) -> np.dtype[Any]:
-        return np.dtype(self.order + ("f8" if self.is_text else _DTYPES[name]))
+    def _at_each_byte(self, name: str) -> NDArray[Any]:
+        """A view whose item i is the value of this type that starts at byte i."""
+        dtype = np.dtype("f8" if self.is_text else self.order + _DTYPES[name])
+        return np.ndarray(max(len(self.data) - dtype.itemsize + 1, 0), dtype, self.data, 0, (1,))
 
-    def _take(self, dtype: np.dtype[Any], count: int) -> NDArray[Any]:
-        if count < 0 or self.at + count * dtype.itemsize > len(self.data):
-            raise ValueError("it is truncated")
-        values = np.frombuffer(self.data, dtype, count, self.at)
-        self.at += values.nbytes
-        return values
+    def _row_starts(self, count: int, fields: list[_Field]) -> NDArray[np.int64]:
+        """Of `count` rows and what follows them, found by reading each list's length in turn."""
+        steps, fixed = [], 0
+        for lengths, values in fields:
+            if lengths is None:
+                fixed += values.itemsize
+            else:
+                steps.append((fixed, lengths.item, lengths.itemsize, values.itemsize))
+                fixed = 0
+        at, starts = self.at, [self.at]
+        for _ in range(count):
+            for skipped, length_at, head, item in steps:
+                at += skipped + head + item * abs(int(length_at(at + skipped)))
+            at += fixed
+            starts.append(at)
+        return np.array(starts)
 
-    def _row(self, properties: list[list[str]]) -> list[NDArray[Any]]:
-        return [
-            self._take(
-                self._dtype(words[-2]),
-                int(self._take(self._dtype(words[1]), 1)[0]) if words[0] == "list" else 1,
+    def _even_rows(self, count: int, fields: list[_Field]) -> list[_Property] | None:
+        """Rows nearly always have one length, and are then views of the file."""
+        at, stride = self.at, int(self._row_starts(1, fields)[1]) - self.at
+        if at + count * stride > len(self.data):
+            return None
+        found = []
+        for lengths, values in fields:
+            size = 1
+            if lengths is not None:
+                size = int(lengths[at])
+                if np.any(lengths[at::stride][:count] != size):
+                    return None
+                at += lengths.itemsize
+            rows = np.ndarray((count, size), values.dtype, self.data, at, (stride, values.itemsize))
+            found.append((rows, np.broadcast_to(size, count)))
+            at += size * values.itemsize
+        self.at += count * stride
+        return found
+
+    def _uneven_rows(self, count: int, fields: list[_Field]) -> list[_Property]:
+        if count > len(self.data):
+            raise IndexError
+        starts, found = self._row_starts(count, fields), []
+        at, self.at = starts[:-1], int(starts[-1])
+        if self.at > len(self.data):
+            raise IndexError
+        for lengths, values in fields:
+            sizes = np.ones(count, np.int64) if lengths is None else lengths[at].astype(np.int64)
+            at = at + (0 if lengths is None else lengths.itemsize)
+            found.append((values[np.repeat(at, sizes) + values.itemsize * _ranks(sizes)], sizes))
+            at = at + sizes * values.itemsize
+        return found
+
+    def element(self, count: int, properties: list[list[str]]) -> list[_Property]:
+        fields = [
+            (
+                self._at_each_byte(words[1]) if words[0] == "list" else None,
+                self._at_each_byte(words[-2]),
             )
             for words in properties
         ]
-
-    def element(self, count: int, properties: list[list[str]]) -> list[tuple[Any, Any]]:
-        """For each property: all its values, and how many of them each row has."""
-        start, layout = self.at, []
-        sizes = [len(values) for values in self._row(properties)]
-        for i, (words, size) in enumerate(zip(properties, sizes, strict=True)):
-            layout += [(f"n{i}", self._dtype(words[1]), ())] if words[0] == "list" else []
-            layout.append((f"v{i}", self._dtype(words[-2]), (size,)))  # type: ignore[arg-type]
-        self.at, dtype = start, np.dtype(layout)
-        # Rows nearly always have one length, and are then read at once.
-        if start + count * dtype.itemsize <= len(self.data):
-            rows = self._take(dtype, count)
-            if all(np.all(rows[n] == rows[n][0]) for n, *_ in layout if n[0] == "n"):
-                return [(rows[f"v{i}"].ravel(), np.full(count, n)) for i, n in enumerate(sizes)]
-        self.at = start
-        columns = zip(*(self._row(properties) for _ in range(count)), strict=True)
-        return [(np.concatenate(rows), np.array(list(map(len, rows)))) for rows in columns]
+        try:
+            return self._even_rows(count, fields) or self._uneven_rows(count, fields)
+        except IndexError:
+            raise ValueError("it is truncated") from None
 
 
 def parse_ply(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
@@ -149,11 +152,11 @@ def parse_ply(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
                 )
         elif keyword == "property":
             elements[-1][2].append(words)
-    body = _PlyBody(content[end.end() :], {w[0]: w for w in lines if w}["format"][1])
+    body = _PlyBody(content, end.end(), {w[0]: w for w in lines if w}["format"][1])
     found = {
-        (name, words[-1]): (values.astype(_DTYPES[words[-2]]), sizes)
+        (name, words[-1]): (values.astype(_DTYPES[words[-2]]).ravel(), sizes)
         for name, count, properties in elements
-        if count
+        if count > 0 and properties
         for words, (values, sizes) in zip(properties, body.element(count, properties), strict=True)
     }
     columns = {
@@ -164,10 +167,10 @@ def parse_ply(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
         raise ValueError("it has no faces")
     vertex = faces[0].astype(np.int64)
     if ("face", "texcoord") in found:
-        uvs, which = np.unique(
-            found["face", "texcoord"][0].reshape(-1, 2), axis=0, return_inverse=True
-        )
-        sources, vertex = _split_seams(np.c_[vertex, which.ravel(), 0 * vertex], len(columns["x"]))
+        # The UVs' bits are the keys. Adding 0 makes one of the two zeros.
+        keys = (found["face", "texcoord"][0].astype(np.float32) + 0).view(np.int32).reshape(-1, 2)
+        corners = np.column_stack([vertex.astype(np.int32), keys])
+        sources, vertex = _mesh.split_seams(corners, len(columns["x"]))
         columns = {name: values[sources[:, 0]] for name, values in columns.items()}
-        columns["s"], columns["t"] = uvs[sources[:, 1]].T
-    return columns, vertex[_fans(faces[1])]
+        columns["s"], columns["t"] = sources[:, 1:].view(np.float32).T
+    return columns, _fans(vertex, faces[1])

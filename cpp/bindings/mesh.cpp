@@ -1,0 +1,60 @@
+#include "arrays.h"
+#include "shadefit/mesh/text.h"
+
+namespace shadefit::bindings {
+namespace {
+
+/// An array of `width` columns that takes over the vector.
+template <class Value, class Item>
+py::array_t<Value> rows_owning(std::vector<Item>&& items, py::ssize_t width) {
+  using Items = std::vector<Item>;
+  const auto* kept = new Items(std::move(items));
+  const py::capsule owner(kept, [](void* pointer) { delete static_cast<Items*>(pointer); });
+  const auto rows = static_cast<py::ssize_t>(kept->size() * sizeof(Item) / sizeof(Value)) / width;
+  return py::array_t<Value>({rows, width}, reinterpret_cast<const Value*>(kept->data()), owner);
+}
+
+template <class Work>
+auto as_long_call(const Work& work) {
+  const LongCall guard;
+  return work();
+}
+
+}  // namespace
+}  // namespace shadefit::bindings
+
+SHADEFIT_TOPIC(_mesh) {
+  using namespace shadefit::bindings;
+  using namespace shadefit::mesh;
+  m.def(
+      "parse_obj",
+      [](const py::bytes& content) {
+        const std::string_view text = content;
+        Obj obj = as_long_call([&] { return parse_obj(text); });
+        std::vector<py::array_t<double>> attributes;
+        for (std::size_t i = 0; i < 3; ++i) {
+          attributes.push_back(rows_owning<double>(std::move(obj.attributes[i]), kObjWidths[i]));
+        }
+        return std::tuple(attributes, rows_owning<std::int32_t>(std::move(obj.corners), 3),
+                          rows_owning<std::int32_t>(std::move(obj.sizes), 1));
+      },
+      "content"_a);
+  m.def(
+      "parse_numbers",
+      [](const py::bytes& content, std::size_t start) {
+        const std::string_view text = content;
+        return rows_owning<double>(as_long_call([&] { return parse_numbers(text, start); }), 1);
+      },
+      "content"_a, "start"_a);
+  m.def(
+      "split_seams",
+      [](const Packed<std::int32_t>& corners, std::size_t positions) {
+        const auto count = static_cast<std::size_t>(corners.size() / 3);
+        Packed<std::int64_t> vertices(corners.size() / 3);
+        const std::span out(vertices.mutable_data(), count);
+        const std::span in(reinterpret_cast<const Corner*>(corners.data()), count);
+        auto distinct = as_long_call([&] { return split_seams(in, positions, out); });
+        return std::pair(rows_owning<std::int32_t>(std::move(distinct), 3), vertices);
+      },
+      "corners"_a, "positions"_a);
+}
