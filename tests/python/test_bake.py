@@ -163,7 +163,8 @@ def test_a_failed_write_leaves_the_earlier_bake_whole(failure, quick_report, mon
     assert snapshot() == before
 
 
-def test_an_unwritable_folder_is_named(quick_report, capsys):
+def test_an_unwritable_folder_is_named_before_any_fitting(monkeypatch, capsys):
+    monkeypatch.setattr("shadefit.bake.folder.headers_of", pytest.fail)
     Path("out").write_text("a file")
     assert bake() == 2
     assert "cannot write out" in capsys.readouterr().err
@@ -181,3 +182,34 @@ def test_the_same_bytes_for_any_thread_count_and_instruction_set(quick_report):
 
 def test_the_example_recipe_spells_out_the_defaults():
     assert load_recipe(ROOT / "fits" / "default.toml") == load_recipe()
+
+
+def test_a_users_own_shader_is_not_replaced_but_ours_is_known_without_a_manifest(
+    quick_report, capsys
+):
+    own = Path("out/shaders/hlsl/fuzz.hlsl")
+    own.parent.mkdir(parents=True)
+    own.write_text("mine")
+    assert bake() == 2 and "not from an earlier bake" in capsys.readouterr().err
+    assert snapshot() == {"shaders/hlsl/fuzz.hlsl": b"mine"}
+    own.unlink()
+    bake()
+    Path("out/manifest.json").unlink()
+    assert bake(RECIPE.replace("0.3", "0.31")) == 0
+
+
+def test_a_fit_and_a_bake_do_not_remove_each_others_files(quick_report, capsys):
+    Path("t.csv").write_text("x,y\n0,1\n1,2\n2,5\n")
+    fit = ["fit", "t.csv", "--steps", "100", "--model", "a + x"]
+    assert bake() == main([*fit, "-o", "fitted"]) == main([*fit, "-o", "fitted"]) == 0
+    before = snapshot(), snapshot("fitted")
+    assert main([*fit, "-o", "out"]) == main([*fit, "-o", "fitted", "--name", "other"]) == 2
+    assert main(["bake", "recipe.toml", "-o", "fitted"]) == 2
+    assert capsys.readouterr().err.count("would be lost") == 3
+    assert (snapshot(), snapshot("fitted")) == before
+
+
+def test_one_item_may_stand_for_a_list():
+    Path("list.toml").write_text('languages = ["hlsl"]')
+    Path("item.toml").write_text('languages = "hlsl"')
+    assert load_recipe("item.toml") == load_recipe("list.toml")

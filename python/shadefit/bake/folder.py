@@ -1,13 +1,15 @@
 """Writing a bake to a folder, and telling whether a folder is stale."""
 
+import functools
 import hashlib
 import json
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from .. import __version__
-from ..io.files import PathLike, reading, write_files
+from ..io.files import PathLike, check_writable, reading, write_files
 from ..io.schema import Schema, check_version
 from .header import Header
 from .products import facts_of, files_of, headers_of
@@ -18,12 +20,15 @@ REPORT = "report.html"
 VERSION = 1
 
 _TEXT_SUFFIXES = (".hlsl", ".glsl", ".wgsl", ".metal", ".h", ".html", ".json")
+_SIGNATURE = re.compile(rb'(Generated|Made) by shadefit|"format": "shadefit')
 
 
 class _Manifest(Schema):
     format: Literal["shadefit manifest"]
     version: Literal[1]
     shadefit: str
+    #: The subcommand that owns the folder.
+    command: str = "bake"
     options: dict[str, Any]
     headers: list[dict[str, Any]]
     #: The SHA-256 of each file, by its path in the folder.
@@ -42,11 +47,14 @@ def _digest_on_disk(folder: Path, name: str) -> str | None:
     return _digest(name, path.read_bytes()) if path.is_file() else None
 
 
-def _manifest(options: Options, headers: list[Header], digests: Mapping[str, str]) -> bytes:
+def _manifest(
+    options: Options, headers: list[Header], digests: Mapping[str, str], command: str = "bake"
+) -> bytes:
     manifest = _Manifest(
         format="shadefit manifest",
         version=1,
         shadefit=__version__,
+        command=command,
         options=options.model_dump(),
         headers=[facts_of(header) for header in headers],
         files=dict(sorted(digests.items())),
@@ -54,7 +62,7 @@ def _manifest(options: Options, headers: list[Header], digests: Mapping[str, str
     return (manifest.model_dump_json(indent=1) + "\n").encode()
 
 
-def _earlier_files(folder: Path) -> dict[str, str]:
+def _earlier_files(folder: Path, command: str = "bake") -> dict[str, str]:
     """What the last bake into the folder wrote."""
     if not (folder / MANIFEST).is_file():
         return {}
@@ -62,15 +70,20 @@ def _earlier_files(folder: Path) -> dict[str, str]:
         try:
             data = json.loads(path.read_bytes())
             check_version(data, VERSION)
-            files = _Manifest.parse(data).files
+            manifest = _Manifest.parse(data)
         except ValueError as error:
             raise ValueError(
                 f"not a manifest that can be replaced ({error}). Delete it, or bake elsewhere"
             ) from None
+    if manifest.command != command:
+        raise ValueError(
+            f"{folder} holds the results of `shadefit {manifest.command}`, which would be lost: "
+            "choose another folder"
+        )
     inside = folder.resolve()
     return {
         name: digest
-        for name, digest in files.items()
+        for name, digest in manifest.files.items()
         if (folder / name).resolve().is_relative_to(inside)
     }
 
@@ -84,44 +97,59 @@ def _left_over(folder: Path, earlier: Mapping[str, str], now: Mapping[str, str])
     ]
 
 
+def _is_users_own(folder: Path, name: str) -> bool:
+    """Of a file that no manifest lists. Ours are known without one, which may have been deleted."""
+    if name.startswith("luts/") or not (folder / name).is_file():
+        return False
+    return not _SIGNATURE.search((folder / name).read_bytes())
+
+
 def _contents(headers: list[Header], options: Options) -> dict[str, bytes]:
     return {name: text for header in headers for name, text in files_of(header, options).items()}
 
 
 def bake(recipe: Recipe, folder: PathLike, previews: bool = False) -> list[Path]:
     """Bake into the folder, and return the files. If it fails, the folder is as it was."""
-    figures = {}
-    if previews:
+
+    def figures() -> Mapping[str, Any]:
         from .previews import previews_of
 
-        figures = previews_of(recipe)
-    return write_folder(lambda: headers_of(recipe), recipe.options, Path(folder), figures)
+        return previews_of(recipe)
+
+    make = functools.partial(headers_of, recipe)
+    return write_folder(make, recipe.options, Path(folder), figures if previews else dict)
 
 
 def write_folder(
     make: Callable[[], list[Header]],
     options: Options,
     folder: Path,
-    figures: Mapping[str, Any] = {},
+    make_figures: Callable[[], Mapping[str, Any]] = dict,
+    command: str = "bake",
 ) -> list[Path]:
-    """`make` does the slow work, and is called only once the folder is known to be usable."""
+    """The makers do the slow work, and are called only once the folder is known to be usable."""
     from .report import render_report
 
-    earlier = _earlier_files(folder)
-    headers = make()
+    folder = folder.expanduser()
+    check_writable(folder, is_folder=True)
+    earlier = _earlier_files(folder, command)
+    figures, headers = make_figures(), make()
     files = _contents(headers, options)
     files[REPORT] = render_report(headers, figures).encode()
     digests = {name: _digest(name, content) for name, content in files.items()}
     left_over = _left_over(folder, earlier, digests)
-    files[MANIFEST] = _manifest(options, headers, digests)
+    files[MANIFEST] = _manifest(options, headers, digests, command)
     # An unchanged file keeps its date, so that builds do not recompile their shaders.
-    write_files(
-        {
-            folder / name: content
-            for name, content in files.items()
-            if _digest_on_disk(folder, name) != _digest(name, content)
-        }
-    )
+    changed = [
+        name for name in files if _digest_on_disk(folder, name) != _digest(name, files[name])
+    ]
+    for name in changed:
+        if name not in earlier and _is_users_own(folder, name):
+            raise ValueError(
+                f"{folder / name} is not from an earlier bake, and would be replaced: move it, or "
+                "choose another folder"
+            )
+    write_files({folder / name: files[name] for name in changed})
     for name in left_over:
         # On a disk that ignores case, a renamed material's old name is the new file.
         if name.lower() not in map(str.lower, files):
@@ -131,7 +159,7 @@ def write_folder(
 
 def stale_files(recipe: Recipe, folder: PathLike) -> list[str]:
     """The files that a bake would change, add or remove. It writes nothing."""
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     earlier = _earlier_files(folder)
     if not earlier:
         return [MANIFEST]

@@ -4,10 +4,9 @@ import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, ValidationInfo
+from pydantic import AfterValidator, Field
 
 from ..io.files import PathLike, reading
 from ..io.schema import Schema, check_version, refuse_unknown_keys
@@ -41,15 +40,9 @@ def _distinct_names(items: Sequence[Any]) -> Sequence[Any]:
     return items
 
 
-def _beside_recipe(path: str, info: ValidationInfo) -> str:
-    return str(Path((info.context or {}).get("folder", "")) / path)
-
-
-#: For topics' settings: a name that goes into shader code, a list of things with such names,
-#: and a path relative to the recipe.
+#: For topics' settings: a name that goes into shader code, and a list of things with such names.
 Name = Annotated[str, AfterValidator(_identifier)]
 DistinctNames = AfterValidator(_distinct_names)
-InputPath = Annotated[str, AfterValidator(_beside_recipe)]
 
 
 class LutOptions(Schema):

@@ -6,6 +6,7 @@ Each module here is a subcommand. Its docstring is the help, and it has `add_arg
 
 import argparse
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -29,6 +30,9 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exits with 2 after a fault in the input, and with 130 after Ctrl-C."""
+    # A build log's encoding may lack the letters of a name, which must not fail the build.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = _parser(sys.argv[1:] if argv is None else argv).parse_args(argv)
     try:
         return int(arguments.run(arguments))

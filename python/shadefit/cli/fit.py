@@ -34,6 +34,6 @@ def run(arguments: argparse.Namespace) -> int:
     folder = arguments.output or Path(f"{arguments.table.stem}_fit")
     options = Options.parse({"prefix": arguments.prefix})
     job = TableJob(arguments)
-    write_folder(lambda: [job.run()], options, folder)
+    write_folder(lambda: [job.run()], options, folder, command=f"fit --name {arguments.name}")
     print(*job.summary, f"See {folder / 'report.html'}", sep="\n")
     return 0

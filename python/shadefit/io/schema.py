@@ -1,10 +1,14 @@
 """Validation of what users store: recipes, saved fits and manifests."""
 
 import difflib
+import re
 from collections.abc import Mapping
-from typing import Any, Self
+from types import UnionType
+from typing import Any, Self, Union, get_args, get_origin
 
 import pydantic
+
+_TYPE_NAME = re.compile(r"str|float|int|.*\[.*")
 
 
 class Schema(pydantic.BaseModel):
@@ -19,7 +23,17 @@ class Schema(pydantic.BaseModel):
     def _suggest_keys(cls, data: Any) -> Any:
         if isinstance(data, Mapping):
             refuse_unknown_keys(data, list(cls.model_fields))
+            return {key: cls._as_declared(key, value) for key, value in data.items()}
         return data
+
+    @classmethod
+    def _as_declared(cls, key: str, value: Any) -> Any:
+        """A tuple is as good as a list, and so is one item alone."""
+        declared = cls.model_fields[key].annotation
+        options = get_args(declared) if get_origin(declared) in (Union, UnionType) else [declared]
+        if value is None or not any(get_origin(option) is list for option in options):
+            return value
+        return list(value) if isinstance(value, list | tuple) else [value]
 
     @classmethod
     def parse(cls, data: Any, where: str = "", **context: Any) -> Self:
@@ -28,7 +42,9 @@ class Schema(pydantic.BaseModel):
             return cls.model_validate(data, context=context)
         except pydantic.ValidationError as error:
             fault = error.errors()[0]
-            steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"])
+            # The alternatives of a union are steps too, and are named after their types.
+            places = (step for step in fault["loc"] if not _TYPE_NAME.fullmatch(str(step)))
+            steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in places)
             key = (where + "".join(steps)).lstrip(".")
             message = fault["msg"].removeprefix("Value error, ")
             if isinstance(fault["input"], str | int | float):

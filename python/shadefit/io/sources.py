@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ValidationInfo
 
+from .images import split_channel
 from .schema import Schema
 
 
@@ -41,6 +42,16 @@ File = Annotated[str, BeforeValidator(_path_text), AfterValidator(_beside_list)]
 #: FILE, FILE:CHANNEL, or a number in [0, 1].
 Map = Annotated[str | float, BeforeValidator(_path_text), AfterValidator(_unit_number_or_path)]
 Stem = Annotated[str, AfterValidator(_file_stem)]
+
+
+def named_files(settings: Any) -> list[Path]:
+    """The existing files that settings name, at any depth."""
+    if isinstance(settings, Schema):
+        settings = list(vars(settings).values())
+    if isinstance(settings, list):
+        return [path for each in settings for path in named_files(each)]
+    paths = [split_channel(settings)[0]] if isinstance(settings, str) else []
+    return [path for path in paths if path.is_file()]
 
 
 def _option_of(annotation: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from .._arrays import choose
-from ..io.files import PathLike, reading, write_file
+from ..io.files import PathLike, check_writable, reading, write_file
 from ..io.meshes import Part, Scene, encode_glb, encode_ply, joined, read_mesh
 from ._curvature import Curvature, curvature
 
@@ -47,6 +47,7 @@ def bake_curvature(
     scale = choose("units", units or "m", MILLIMETRES)
     if not is_glb and Path(destination).exists() and Path(destination).samefile(source):
         raise ValueError(f"writing {destination} would replace its polygons: choose another name")
+    check_writable(Path(destination))
     scene = read_mesh(source)
     with reading(source):
         if file_normals and any("NORMAL" not in part.attributes for part in scene.parts):

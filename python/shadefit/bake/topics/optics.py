@@ -8,8 +8,9 @@ from ... import _core, optics
 from ..._core import optics as _optics
 from ..._fit import Fit
 from ...io.schema import Schema
+from ...io.sources import File
 from ..header import Header
-from ..recipe import DistinctNames, InputPath, Name
+from ..recipe import DistinctNames, Name
 
 
 class Material(Schema):
@@ -17,7 +18,7 @@ class Material(Schema):
     n: float | None = Field(default=None, ge=0.001, le=1000)
     kappa: float = Field(default=0.0, ge=0, le=1000)
     #: A refractiveindex.info file, which gives a fit for each of R, G and B.
-    file: InputPath | None = None
+    file: File | None = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

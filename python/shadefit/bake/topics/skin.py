@@ -7,8 +7,9 @@ from pydantic import Field, model_validator
 from ... import _core, skin
 from ..._fit import Fit
 from ...io.schema import Schema
+from ...io.sources import File
 from ..header import Header
-from ..recipe import DistinctNames, InputPath, Name
+from ..recipe import DistinctNames, Name
 
 Sides = Annotated[list[Annotated[int, Field(ge=2, le=8192)]], Field(min_length=2, max_length=2)]
 
@@ -32,7 +33,7 @@ class Material(Schema):
     burley: list[float] | None = None
     dipole: Dipole | None = None
     measured: str | None = None
-    table: InputPath | None = None
+    table: File | None = None
 
     @model_validator(mode="after")
     def _has_one_profile(self) -> Self:
