@@ -18,6 +18,19 @@ def choose(name: str, value: str, options: Mapping[str, Option]) -> Option:
     return options[value]
 
 
+def unmasked(name: str, values: ArrayLike) -> NDArray[Any]:
+    """For work that combines elements, where NumPy would quietly use the values under a mask."""
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked values: fill them, or leave them out")
+    return np.asarray(values)
+
+
+def scalar_map(values: Any) -> Any:
+    """An image of one channel as (height, width), or it would broadcast into a cube."""
+    is_image = isinstance(values, np.ndarray) and values.shape[2:] == (1,)
+    return values[..., 0] if is_image and min(values.shape[:2]) > 1 else values
+
+
 def call_target(target: Callable[[Columns], Columns], **arguments: ArrayLike) -> Floats:
     """Call a C++ target like a ufunc. Several outputs lie along a last axis."""
     arrays = {name: np.asarray(value) for name, value in arguments.items()}

@@ -42,7 +42,12 @@ class Lut:
     @functools.cached_property
     def texel(self) -> str:
         """The format of the texels in DDS and KTX2 files: float16, if the values fit it."""
-        return self._texel or ("float16" if np.abs(self.data).max() < 65504 else "float32")
+        peaks = np.abs(self._core.data.reshape(-1, self._core.channels)).max(axis=0)
+        half = np.finfo(np.float16)
+        # A channel of rounding errors alone has no digits to lose.
+        peaks = peaks[peaks > 1e-12 * peaks.max()]
+        fits = np.all((peaks >= half.smallest_normal) & (peaks < half.max))
+        return self._texel or ("float16" if fits else "float32")
 
     @property
     def data(self) -> NDArray[np.float64]:
@@ -106,7 +111,7 @@ class Lut:
 
     def stored(self, texel: str | None = None) -> NDArray[Any]:
         """The texels as a file holds them, shaped (depth, height, width, channels)."""
-        dtype = TEXELS[texel or self.texel]
+        dtype = choose("texel", texel or self.texel, TEXELS)
         sides = [1, 1, *(axis.size for axis in self._core.axes)][-3:]
         values = self.data.reshape(*sides, -1)
         if np.issubdtype(dtype, np.integer):

@@ -194,3 +194,31 @@ def test_a_damaged_file_is_refused(damage, message, tmp_path):
     (tmp_path / "fit.json").write_text(damage(text))
     with pytest.raises(ValueError, match=message):
         shadefit.Fit.load(tmp_path / "fit.json")
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        lambda x: np.linalg.norm([x + 1, 0 * x]) * 2 - 1,
+        lambda x: np.max([2 * x + 1, 0 * x]),
+        lambda x: np.mean(4 * x * np.array([0.5])) + 1,
+        lambda x: 2 * x + (x + 1) / np.sum(x + 1),
+        lambda x: np.column_stack([2 * x + 1])[:, 0] if x.ndim else None,
+    ],
+)
+def test_a_target_written_for_one_point_is_not_reduced_over_all(target):
+    assert fit(polynomial(1), target, UNIT).params == pytest.approx({"a0": 1, "a1": 2})
+
+
+def test_rows_as_numpy_holds_them():
+    x = np.linspace(0, 1, 9)
+    rows, spoilt = np.c_[x, 2 * x + 1], np.where(x == 0.5, -999, 2 * x + 1)
+    records = np.rec.fromarrays(rows.T, names="x,y")
+    for target in (rows, list(map(tuple, rows)), records, (x, np.ma.masked_equal(spoilt, -999))):
+        assert fit(polynomial(1), target).params == pytest.approx({"a0": 1, "a1": 2})
+    with pytest.raises(ValueError, match="may be rows"):
+        fit(polynomial(1), rows, UNIT)
+    with pytest.raises(ValueError, match="real numbers"):
+        fit(polynomial(1), (x, x + 1j))
+    with pytest.raises(ValueError, match="nan at x"):
+        fit(polynomial(1), lambda x: np.ma.sqrt(x - 0.5), UNIT)

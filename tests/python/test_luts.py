@@ -125,3 +125,8 @@ def test_smallest_table_meets_its_error_with_warped_axes(target, domain, limit, 
 def test_a_jump_cannot_be_tabulated():
     with pytest.raises(ValueError, match="jump or pole"):
         shadefit.tabulate(lambda x: 1.0 * (x > 0.3141), {"x": (0, 1)}, 1e-3)
+
+
+def test_tiny_values_do_not_vanish_in_half_precision():
+    table = shadefit.tabulate(lambda x: (x, 1e-9 * x), {"x": (0, 1)}, size=4)
+    assert table(0.5) == pytest.approx([0.5, 0.5e-9], rel=1e-6, abs=0)

@@ -1,7 +1,10 @@
 """shadefit.search, and the command that uses it."""
 
 import json
+import os
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -113,3 +116,15 @@ def test_the_command_fits_searches_and_tabulates_a_spreadsheet(tmp_path, capsys)
     assert "&lt;b&gt;Gain" in (tmp_path / "o/report.html").read_text()
     assert main([*command, "--model", "a * x"]) == 2
     assert "called angle_deg" in capsys.readouterr().err
+
+
+def test_a_model_may_use_a_columns_title_and_the_log_may_lack_its_letters(tmp_path):
+    rows = [f"{x},{y},{3 * x + 2 * y}" for x in range(3) for y in range(3)]
+    (tmp_path / "t.csv").write_text("\n".join(["lambda,Depth,\u6728", *rows]), encoding="utf-8")
+    command = [sys.executable, "-m", "shadefit", "fit", "t.csv", "--steps", "100"]
+    command += ["--model", "lerp(0, a, lambda) + b * Depth"]
+    subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True
+    )
+    found = shadefit.Fit.load(tmp_path / "t_fit/fits/model.json")
+    assert found.params == pytest.approx({"a": 3, "b": 2})

@@ -13,7 +13,7 @@ from .._core import custom
 from .._fit import Fit
 from .._trace import inputs_named, outputs_of, replay, tape_of
 from .families import Expansion, Family, polynomial
-from .targets import Domain, ExactPoints, Target, call_by_name
+from .targets import Domain, ExactPoints, Target, positional
 
 #: A start, (low, high), or (low, high, start).
 Params = Mapping[str, float | tuple[float, float] | tuple[float, float, float]]
@@ -119,8 +119,7 @@ def fit(
             raise ValueError("an input and a parameter have the same name")
 
         def run(x: Sequence[Any], c: Sequence[Any]) -> list[Any]:
-            values = dict(zip(names, [*x[: len(own)], *c], strict=True))
-            return outputs_of(call_by_name(function, values))
+            return outputs_of(positional(function, names)(*x[: len(own)], *c))
 
     posed = problem.with_model(*_trace(run, inputs, params or {}, bounds, monotonic))
     if materials:

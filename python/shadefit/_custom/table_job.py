@@ -26,6 +26,9 @@ _VOCABULARY: dict[str, Any] = {
     **{name: value for name, value in vars(np).items() if isinstance(value, np.ufunc)},
     **{"min": np.minimum, "max": np.maximum, "where": np.where, "clamp": np.clip, "pi": np.pi},
     "saturate": lambda x: np.clip(x, 0, 1),
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "frac": lambda x: x - np.floor(x),
+    **dict.fromkeys(("lerp", "mix"), lambda a, b, t: a + t * (b - a)),
 }
 _NODES = (
     *(ast.Expression, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Name),
@@ -44,8 +47,13 @@ def _identifiers(titles: list[str]) -> list[str]:
     return names if usable else [f"x{index + 1}" for index in range(len(names))]
 
 
-def _parse_model(text: str, inputs: list[str]) -> tuple[Any, dict[str, float]]:
+def _parse_model(text: str, titles: list[str]) -> tuple[Any, dict[str, float]]:
     """The expression as a function. Each name that is not an input or a function is a parameter."""
+    inputs = _identifiers(titles)
+    # An input may also be written as its title, even if that is one of Python's words, as lambda is.
+    known = dict(zip([*titles, *inputs], [f"_{name}" for name in inputs * 2], strict=True))
+    text = re.sub(r"(?<![\w.])[^\W\d]\w*", lambda word: known.get(word[0], word[0]), text)
+    hidden = [known[name] for name in inputs]
     try:
         tree = ast.parse(text.strip().replace("^", "**"), mode="eval")
     except SyntaxError as error:
@@ -54,13 +62,16 @@ def _parse_model(text: str, inputs: list[str]) -> tuple[Any, dict[str, float]]:
     if not all(isinstance(node, _NODES) for node in nodes):
         raise ValueError("--model may hold only numbers, names, arithmetic and function calls")
     names = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name))
-    if not set(names) & set(inputs):
+    for call in (node.func for node in nodes if isinstance(node, ast.Call)):
+        if isinstance(call, ast.Name) and call.id not in _VOCABULARY:
+            raise ValueError(f"--model calls {call.id.lstrip('_')}, which is not a known function")
+    if not set(names) & set(hidden):
         raise ValueError(f"--model uses none of the inputs, which are called {', '.join(inputs)}")
-    params = {name: 1.0 for name in names if name not in inputs and name not in _VOCABULARY}
+    params = {name: 1.0 for name in names if name not in hidden and name not in _VOCABULARY}
     code = compile(tree, "--model", "eval")
 
     def model(*values: Any) -> Any:
-        scope = _VOCABULARY | dict(zip([*inputs, *params], values, strict=True))
+        scope = _VOCABULARY | dict(zip([*hidden, *params], values, strict=True))
         try:
             return eval(code, {"__builtins__": {}}, scope)
         except (TypeError, ArithmeticError) as error:
@@ -79,6 +90,9 @@ class TableJob:
         inputs = given or [column for column in table if column not in outputs]
         if not inputs or not outputs:
             raise ValueError(f"{arguments.table} needs at least one input and one output column")
+        if len({*inputs, *outputs}) < len(inputs + outputs):
+            raise ValueError("a column is named twice among the inputs and outputs")
+        self._titles = inputs
         self._target = tuple(choose("a column", title, table) for title in inputs + outputs)
         self._domain = {
             name: (column.min(), column.max())
@@ -91,7 +105,7 @@ class TableJob:
         arguments = self._arguments
         options = {"name": "model", "relative": arguments.relative, "seed": arguments.seed}
         if arguments.model:
-            model, params = _parse_model(arguments.model, list(self._domain))
+            model, params = _parse_model(arguments.model, self._titles)
             return [fit(model, self._target, self._domain, params, starts=32, **options)]
         fits = []
         for below in range(5):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from .. import _core
 from .._core import custom
 from .._lut import TEXELS, Lut
@@ -25,8 +27,9 @@ def tabulate(
     if (max_error is None) == (size is None):
         raise ValueError("give either max_error or size")
     data = Target.of(target, domain)
-    sizes = list(size) if isinstance(size, Sequence) else [size or 32] * len(data.domain)
-    if len(sizes) != len(data.domain) or size == 0 or min(sizes) < 0:
+    sizes = np.ravel(32 if size is None else size).tolist()
+    sizes *= len(data.domain) if len(sizes) == 1 else 1
+    if len(sizes) != len(data.domain) or min(sizes) < 1:
         raise ValueError(f"size is {size}, but needs a positive number for each input")
     axes = [
         _core.Axis(x, low, high, texels, 1.0, 0.0, _core.Axis.Layout.ends)

@@ -1,7 +1,9 @@
 """The forms that a target may take, and the problem that they make."""
 
+import contextlib
 import inspect
 import itertools
+import numbers
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,19 +21,25 @@ Domain = Mapping[str, tuple[float, float]]
 ExactPoints = Mapping[Any, ArrayLike]
 
 
-def call_by_name(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
-    """By keyword if the function has these very names, so that their order cannot mislead."""
+def positional(function: Callable[..., Any], names: Sequence[str]) -> Callable[..., Any]:
+    """Takes values in the order of `names`, and passes them by name if the function has them all."""
     try:
         signature = inspect.signature(function)
-        named = set(values) <= set(signature.parameters) and bool(signature.bind(**values))
+        named = set(names) <= set(signature.parameters) and signature.bind(**dict.fromkeys(names))
     except (TypeError, ValueError):
         named = False
-    return function(**values) if named else function(*values.values())
+    return (
+        (lambda *values: function(**dict(zip(names, values, strict=True)))) if named else function
+    )
+
+
+def _with_nan_for_masks(values: Any) -> Any:
+    return np.ma.filled(values * 1.0, np.nan) if np.ma.is_masked(values) else np.asarray(values)
 
 
 def _as_columns(result: Any, count: int, what: str) -> Columns:
     is_many = isinstance(result, tuple | list)
-    arrays = [np.asarray(part) for part in (result if is_many else [result])]
+    arrays = [_with_nan_for_masks(part) for part in (result if is_many else [result])]
     if len(arrays) == 1 and arrays[0].ndim == 2:
         arrays = list(arrays[0].T if len(arrays[0]) == count else arrays[0])
     if any(a.shape not in ((), (count,)) or a.dtype.kind not in "fiub" for a in arrays):
@@ -42,27 +50,53 @@ def _as_columns(result: Any, count: int, what: str) -> Columns:
     return [np.broadcast_to(array, count).astype(np.float64) for array in arrays]
 
 
+def _is_elementwise(together: Columns, alone: Columns, row: int) -> bool:
+    """From a function's values on many points, and on one of them alone. NaN is reported later."""
+    varies = any(np.ptp(column) != 0 for column in together)
+    return varies and not any(
+        abs(column[row] - one[0]) > 1e-5 * np.abs(column).max()
+        for column, one in zip(together, alone, strict=True)
+    )
+
+
 def on_columns(
     function: Callable[..., Any], names: Sequence[str], what: str = "target"
 ) -> Callable[[Columns], Columns]:
-    """A Python function as a C++ target. One that cannot take arrays is called point by point."""
+    """A Python function as a C++ target. One that is not elementwise is called point by point."""
+    call = positional(function, names)
+
+    def at_once(columns: Columns) -> Columns:
+        return _as_columns(call(*(column.copy() for column in columns)), len(columns[0]), what)
+
+    def at_point(row: list[float]) -> Any:
+        try:
+            result = call(*row)
+        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
+            # It needs arrays, or NumPy's way with a division by zero.
+            with contextlib.suppress(TypeError, ValueError):
+                return np.concatenate(at_once([np.array([x]) for x in row]))
+            raise
+        return np.ravel(result) if np.ndim(result) else result
 
     def target(columns: Columns) -> Columns:
-        def call(*values: Any) -> Any:
-            return call_by_name(function, dict(zip(names, values, strict=True)))
-
+        count = len(columns[0])
         # A NaN is reported with its place, which says more than NumPy's warning.
         with np.errstate(all="ignore"):
-            try:
-                result = call(*(column.copy() for column in columns))
-            except (TypeError, ValueError):
-                result = np.array([call(*row) for row in np.transpose(columns).tolist()])
-        return _as_columns(result, len(columns[0]), what)
+            with contextlib.suppress(TypeError, ValueError, IndexError):
+                # A sum or a norm that was written for one point runs over all of them, unnoticed.
+                together, row = at_once(columns), count // 3
+                alone = at_once([column[row : row + 1] for column in columns])
+                if _is_elementwise(together, alone, row):
+                    return together
+            result = np.array([at_point(row) for row in np.transpose(columns).tolist()])
+        return _as_columns(result, count, what)
 
     return target
 
 
 def _ranges(domain: Domain) -> dict[str, tuple[float, float]]:
+    if not isinstance(domain, Mapping):
+        raise ValueError(f'the domain is {domain!r}: name each input, as in {{"x": (0, 1)}}')
     if not domain:
         raise ValueError('the domain is empty: name each input and its range, as in {"x": (0, 1)}')
     if len(domain) > 4:
@@ -73,18 +107,42 @@ def _ranges(domain: Domain) -> dict[str, tuple[float, float]]:
     return {name: (float(low), float(high)) for name, (low, high) in domain.items()}
 
 
+def _array_as_columns(data: Any, domain: Domain | None) -> Any:
+    """Values on an even grid over the domain, or else rows."""
+    if not domain or data.ndim - len(domain) not in (0, 1):
+        return tuple(data.T) if data.ndim == 2 and not domain else data
+    ranges = list(_ranges(domain).values())
+    if data.ndim == 2 and len(ranges) < data.shape[1] <= 8 and data.dtype.kind in "fiu":
+        spans = np.transpose([data.min(axis=0), data.max(axis=0)])[: len(ranges)]
+        if np.allclose(spans, ranges):
+            raise ValueError(
+                "the target may be rows of inputs and outputs, or values on a grid: pass a tuple "
+                "of input and output arrays, which for rows is tuple(target.T)"
+            )
+    axes = (np.linspace(*ends, size) for ends, size in zip(ranges, data.shape, strict=False))
+    return (*np.meshgrid(*axes, indexing="ij"), data)
+
+
+def _numbers(name: str, column: Any) -> Any:
+    if not np.iscomplexobj(column):
+        with contextlib.suppress(TypeError, ValueError):
+            return np.ma.ravel(np.ma.array(column, float))
+    raise ValueError(f"the column {name} must hold real numbers only")
+
+
 def _named_columns(data: Any, domain: Domain | None) -> dict[str, Any]:
     if isinstance(data, str | os.PathLike):
         from ..io.tables import read_table
 
         return dict(read_table(data))
-    if hasattr(data, "keys"):
-        return {str(name): data[name] for name in data.keys()}  # noqa: SIM118 (data frames too)
-    if isinstance(data, np.ndarray) and domain and data.ndim - len(domain) in (0, 1):
-        ranges = _ranges(domain).values()
-        axes = (np.linspace(*ends, size) for ends, size in zip(ranges, data.shape, strict=False))
-        grid = np.meshgrid(*axes, indexing="ij")
-        data = (*grid, data)
+    if isinstance(data, Mapping) or hasattr(data, "columns"):
+        return {str(name): data[name] for name in getattr(data, "columns", data)}
+    if isinstance(data, list) and all(isinstance(item, tuple | numbers.Real) for item in data):
+        data = np.array(data)
+    if isinstance(data, np.ndarray):
+        if data.dtype.names:
+            return {name: data[name] for name in data.dtype.names}
+        data = _array_as_columns(data, domain)
     if not isinstance(data, tuple | list) or len(data) <= len(domain or [None]):
         raise ValueError(
             "the target must be a function, a table, a tuple of input and output arrays, or an "
@@ -93,7 +151,7 @@ def _named_columns(data: Any, domain: Domain | None) -> dict[str, Any]:
     names = list(domain or ("xyzw" if len(data) <= 5 else range(len(data)))[: len(data) - 1])
     outputs = [
         column
-        for values in map(np.asarray, data[len(names) :])
+        for values in map(np.asanyarray, data[len(names) :])
         for column in (
             values.reshape(-1, values.shape[-1]).T if values.ndim > np.ndim(data[0]) else [values]
         )
@@ -111,7 +169,7 @@ class Target:
     function: Callable[[Columns], Columns] | None = None
     x: Columns | None = None
     y: Columns | None = None
-    #: Which of the rows that were given lie in the domain.
+    #: Which of the rows that were given are unmasked, and lie in the domain.
     kept: Any = None
 
     @staticmethod
@@ -119,24 +177,27 @@ class Target:
         if callable(target):
             ranges = _ranges(domain or {})
             return Target(ranges, on_columns(target, list(ranges)))
-        table = {n: np.ravel(c).astype(float) for n, c in _named_columns(target, domain).items()}
+        table = {n: _numbers(n, c) for n, c in _named_columns(target, domain).items()}
         if len(table) < 2:
             raise ValueError("the table needs a column of inputs and a column of outputs")
         if len({len(column) for column in table.values()}) > 1:
             raise ValueError("the target's columns differ in length")
+        kept = ~np.any([np.ma.getmaskarray(column) for column in table.values()], axis=0)
+        table = {name: column.data for name, column in table.items()}
         for name, column in table.items():
-            if not np.isfinite(column).all():
-                row = np.flatnonzero(~np.isfinite(column))[0]
+            for row in np.flatnonzero(kept & ~np.isfinite(column)):
                 raise ValueError(f"{name} is {column[row]} in row {row}: remove or mend that row")
+        if kept.sum() < 2:
+            raise ValueError("the table has fewer than two rows")
         if domain is None:
-            domain = {name: (table[name].min(), table[name].max()) for name in list(table)[:-1]}
+            domain = {n: (table[n][kept].min(), table[n][kept].max()) for n in list(table)[:-1]}
         ranges = _ranges(domain)
         if not set(ranges) < set(table):
             raise ValueError(
                 f"the table needs the columns {', '.join(ranges)} and one more for the output, but "
                 f"has {', '.join(table)}"
             )
-        kept = np.all([(table[n] >= a) & (table[n] <= b) for n, (a, b) in ranges.items()], axis=0)
+        kept &= np.all([(table[n] >= a) & (table[n] <= b) for n, (a, b) in ranges.items()], axis=0)
         if kept.sum() < 2:
             raise ValueError("fewer than two rows of the table lie in the domain")
         outputs = [column[kept] for name, column in table.items() if name not in ranges]
@@ -180,7 +241,7 @@ class Target:
         if weights is not None and weight is None:
             if self.kept is None or np.size(weights) != len(self.kept):
                 raise ValueError("weights must be a function of the inputs, or one per table row")
-            weight = lambda _: [np.ravel(weights)[self.kept]]  # noqa: E731
+            weight = lambda _: [np.ravel(_with_nan_for_masks(weights))[self.kept]]  # noqa: E731
         return custom.Problem(
             name,
             _core.About(f"An approximation of {name}.", _core.Provenance.ours, source),
