@@ -166,3 +166,25 @@ def test_a_spreadsheets_table_in_a_recipe(tmp_path):
 def test_faults_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("heading", "millimetres"),
+    [
+        ("distance from the beam,R", 1),
+        ("r_cm,R", 10),
+        ("Radius [in],R", 25.4),
+        ("radius (\N{MICRO SIGN}m),R", 0.001),
+        ("radius,R\ncm,1/cm2", 10),
+    ],
+)
+def test_a_tables_unit_is_read(tmp_path, heading, millimetres):
+    (tmp_path / "t.csv").write_text(f"{heading}\n0,1\n1,0\n", encoding="utf-8")
+    assert skin.Profile.from_csv(tmp_path / "t.csv").params["radii"].tolist() == [0, millimetres]
+
+
+@pytest.mark.parametrize("unit", [b"px", b"\xb5m"])
+def test_an_unknown_unit_is_not_taken_for_millimetres(tmp_path, unit):
+    (tmp_path / "t.csv").write_bytes(b"radius (%s),R\n0,1\n1,0\n" % unit)
+    with pytest.raises(ValueError, match="unit of 'radius"):
+        skin.Profile.from_csv(tmp_path / "t.csv")

@@ -49,3 +49,9 @@ def test_columns_without_a_header_are_numbered(tmp_path):
 def test_a_fault_is_named(tmp_path, text, message):
     with pytest.raises(ValueError, match=rf"t\.csv: .*{message}"):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("numbers", [(0, 1, 2), ('"1"', '"2"', '"3"')])
+def test_the_row_numbers_of_pandas_and_r_are_no_column(tmp_path, numbers):
+    text = ",radius,red\n{},0,1\n{},0.5,-0.25\n{},1200,1e-3\n".format(*numbers)
+    assert read(tmp_path, text) == CLEAN

@@ -12,6 +12,13 @@ from .files import PathLike, reading
 
 MAX_BYTES = 1 << 28
 
+
+class Table(dict[str, NDArray[np.float64]]):
+    """Columns by name. `units` has what the rows between the names and the numbers say of each."""
+
+    units: dict[str, str]
+
+
 #: A line number and the cells on that line.
 Row = tuple[int, list[str]]
 
@@ -90,13 +97,17 @@ def _is_value(cell: str) -> bool:
     return bool(re.match(r"\W*\d", cell) or _NOT_FINITE.fullmatch(cell))
 
 
-def _names(preamble: list[Row], used: list[int]) -> list[str]:
-    """From the first of the lines just above the data that name its columns. A title does not."""
-    header: list[str] = []
+def _headings(preamble: list[Row], used: list[int]) -> list[list[str]]:
+    """The lines just above the data that speak of each of its columns. A title does not."""
+    headings: list[list[str]] = []
     for _, cells in reversed(preamble):
         if sum(bool(_cell(cells, i)) for i in used) < max(len(used) - 1, min(len(used), 2)):
             break
-        header = cells
+        headings.insert(0, cells)
+    return headings
+
+
+def _names(header: list[str], used: list[int]) -> list[str]:
     names = [" ".join(_cell(header, i).split()) or f"column_{k + 1}" for k, i in enumerate(used)]
     for name in names:
         if names.count(name) > 1:
@@ -104,7 +115,13 @@ def _names(preamble: list[Row], used: list[int]) -> list[str]:
     return names
 
 
-def _parse(text: str) -> dict[str, NDArray[np.float64]]:
+def _counts_rows(data: list[Row]) -> bool:
+    """pandas and R save row numbers first, under no name."""
+    numbers = [cells[0] for _, cells in data]
+    return any(numbers == [str(i + start) for i in range(len(data))] for start in (0, 1))
+
+
+def _parse(text: str) -> Table:
     delimiter = _delimiter(text)
     rows = _rows(text, delimiter)
     # The data starts at the first row that is mostly numbers, so that a fault in it is reported.
@@ -122,21 +139,25 @@ def _parse(text: str) -> dict[str, NDArray[np.float64]]:
     data = rows[first:]
     width = max(len(cells) for _, cells in data)
     used = [i for i in range(width) if any(_is_value(_cell(cells, i)) for _, cells in data)]
-    names = _names(rows[:first], used)
-    table = {
-        name: np.array([_value(_cell(cells, i), line, name) for line, cells in data])
-        for i, name in zip(used, names, strict=True)
-    }
+    header, *units = _headings(rows[:first], used) or [[]]
+    if len(used) > 2 and header[:1] == [""] and _counts_rows(data):
+        used = used[1:]
+    columns = list(zip(used, _names(header, used), strict=True))
+    table = Table(
+        (name, np.array([_value(_cell(cells, i), line, name) for line, cells in data]))
+        for i, name in columns
+    )
+    table.units = {name: " ".join(_cell(cells, i) for cells in units) for i, name in columns}
     _check_decimal_marks(data, delimiter)
     return table
 
 
-def read_table(path: PathLike) -> dict[str, NDArray[np.float64]]:
+def read_table(path: PathLike) -> Table:
     """Each column's values by its name, in file order; `column_1`... if there is no header.
 
     Cells may be separated by commas, semicolons, tabs or spaces, with decimal points or commas.
-    Title rows, blank rows, columns of text and # comments are skipped, and 5% is 0.05. Anything else
-    that is not a number, or is ambiguous, raises a ValueError that names its line.
+    Title rows, blank rows, columns of text, row numbers and # comments are skipped, and 5% is 0.05.
+    Anything else that is not a number, or is ambiguous, raises a ValueError that names its line.
     """
     with reading(path) as file:
         if file.stat().st_size > MAX_BYTES:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._arrays import unmasked
 from .._core import skin as _skin
 
 if TYPE_CHECKING:
@@ -20,14 +21,14 @@ _formulas = {formula.name: formula for formula in _skin.mesh_formulas()}
 
 
 def _rows(name: str, values: ArrayLike, width: int, count: int | None = None) -> Doubles:
-    rows = np.ascontiguousarray(values, float)
+    rows = np.ascontiguousarray(unmasked(name, values), float)
     if rows.shape[1:] != (width,) or count not in (None, len(rows)):
         raise ValueError(f"{name} has shape {rows.shape}, but must be ({count or 'n'}, {width})")
     return rows
 
 
 def _triangles(faces: ArrayLike) -> NDArray[np.int64]:
-    corners = np.asarray(faces)
+    corners = unmasked("faces", faces)
     if corners.ndim != 2 or corners.shape[1] < 3 or corners.dtype.kind not in "iu":
         raise ValueError(
             f"faces are {corners.dtype} of shape {corners.shape}, but must be integers of shape "

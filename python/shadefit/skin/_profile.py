@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arrays import Columns, Floats, call_target, choose
+from .._arrays import Columns, Floats, call_target, choose, unmasked
 from .._core import skin as _skin
 from ..io.files import PathLike, reading
 
@@ -40,19 +40,31 @@ _BURLEY_SCALES: dict[str, Callable[[Any], Any]] = {
 
 
 _RADIUS = re.compile(r"radius|radii|distance", re.IGNORECASE)
-_UNIT = re.compile(r"[\s_(\[/](mm|cm|m|um|\N{MICRO SIGN}m)[)\]]?$", re.IGNORECASE)
-_MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
+_MILLIMETRES = {
+    **{"mm": 1.0, "cm": 10.0, "m": 1000.0, "nm": 1e-6, "in": 25.4, "inch": 25.4},
+    **dict.fromkeys(("um", "\N{GREEK SMALL LETTER MU}m", "micron", "microns"), 0.001),
+}
+
+
+def _millimetres(name: str, below: str) -> float:
+    """The unit in a name such as "radius (cm)" or "r_cm", or in the cell below the name."""
+    words = re.findall(r"[^\s_,()\[\]/]+", f"{name} {below}".casefold())
+    if len(words) > 1 and words[-1] in _MILLIMETRES:
+        return _MILLIMETRES[words[-1]]
+    if below.strip() or re.search(r"[(\[/\N{REPLACEMENT CHARACTER}]", name):
+        raise ValueError(f"the unit of {name!r} is not one of mm, cm, m, um, nm and in")
+    return 1.0
 
 
 def _row(name: str, values: ArrayLike) -> NDArray[np.float64]:
-    row = np.array(values, float, ndmin=1)
+    row = np.array(unmasked(name, values), float, ndmin=1)
     if row.ndim != 1:
         raise ValueError(f"{name} has shape {row.shape}, but must be a number or a list of them")
     return row
 
 
 def _by_channel(name: str, values: ArrayLike) -> NDArray[np.float64]:
-    table = np.array(values, float, ndmin=1)
+    table = np.array(unmasked(name, values), float, ndmin=1)
     if table.ndim > 2:
         raise ValueError(f"{name} has shape {table.shape}, but must be (rows, channels)")
     return table if table.ndim == 2 else table[:, None]
@@ -153,8 +165,7 @@ class Profile:
         table = read_table(path)
         with reading(path):
             radius = next((name for name in table if _RADIUS.match(name)), next(iter(table)))
-            unit = _UNIT.search(radius)
-            scale = _MILLIMETRES.get(unit[1].lower(), 0.001) if unit else 1.0
+            scale = _millimetres(radius, table.units[radius])
             names = [name for name in table if name != radius]
             if not names:
                 raise ValueError("it needs a column of radii, and one for each channel")
