@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from shadefit._images import resize, to_unorm8
 from shadefit.cli import main
 from shadefit.io.blocks import decode_texture
 from shadefit.io.containers import encode_dds
-from shadefit.io.image_writers import encode_png
+from shadefit.io.image_writers import encode_exr, encode_png
 from support import detail_reference as reference
 
 RNG = np.random.default_rng(0)
@@ -17,6 +18,10 @@ TILE = to_unorm8(resize(RNG.random((8, 8, 3)), (32, 32)))
 TARGET = to_unorm8(
     0.6 * np.tile(TILE, (2, 2, 1)) / 255 + 0.4 * resize(RNG.random((3, 3, 3)), (64, 64))
 )
+
+
+def compiled(target=TARGET, tile=TILE, **settings):
+    return detail.compile_map(target=target, layers=[{"detail": tile, "tiling": 2}], **settings)
 
 
 def rmse(target, tile, tiling=2, layer=None, **settings):
@@ -172,3 +177,47 @@ def test_the_command_keeps_a_users_blocks_and_ignores_the_thread_count(tmp_path)
     assert main([*words, "--space", "linear", "-o", str(tmp_path / "no")]) == 2
     assert main([*words, "--size", "999", "-o", str(tmp_path / "no")]) == 2
     assert not (tmp_path / "no").exists()
+
+
+def test_an_exr_holds_linear_colours(tmp_path):
+    linear = np.where(TARGET <= 10, TARGET / 255 / 12.92, ((TARGET / 255 + 0.055) / 1.055) ** 2.4)
+    (tmp_path / "t.exr").write_bytes(encode_exr(linear.astype(np.float32)))
+    from_exr, from_bytes = (
+        decode_texture(compiled(target).textures["synthesised"]).astype(float)
+        for target in (tmp_path / "t.exr", TARGET)
+    )
+    assert np.abs(from_exr - from_bytes).mean() < 0.5
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        (TARGET.astype(int), "holds int"),
+        (TARGET.astype(float), "far above 1"),
+        (np.moveaxis(TARGET, 2, 0), "its shape"),
+        (np.ma.masked_greater(TARGET, 128), "masked"),
+    ],
+)
+def test_arrays_that_would_be_misread_are_refused(target, message):
+    with pytest.raises(ValueError, match=message):
+        compiled(target)
+
+
+def test_a_compressed_tile_needs_every_channel(tmp_path):
+    compiled(TARGET[..., 0], TILE[..., 0], kind="gloss").save(tmp_path)
+    with pytest.raises(ValueError, match="too few channels for a colour map"):
+        compiled(tile=tmp_path / "map_tile0.dds")
+
+
+def test_an_input_is_never_replaced(tmp_path):
+    compiled().save(tmp_path)
+    compiled(tile=tmp_path / "map_tile0.dds").save(tmp_path)
+    with pytest.raises(ValueError, match="is an input"):
+        compiled(tmp_path / "map_synthesised.dds", name="map").save(tmp_path)
+
+
+def test_results_pickle_and_other_alphabets_get_their_own_names():
+    wood, stone = (compiled(name=name, size=8) for name in "\u6728\u77f3")
+    assert pickle.loads(pickle.dumps(wood)).files() == wood.files()
+    assert "sf_detail_u6728_shade" in wood.emit("hlsl")
+    assert "sf_detail_u77f3_shade" in stone.emit("hlsl")

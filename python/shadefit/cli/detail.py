@@ -13,6 +13,8 @@ class _LayerOption(argparse.Action):
         layers = vars(arguments).setdefault("layers", [{}])
         if self.dest == "detail" and "detail" in layers[-1]:
             layers.append({})
+        if self.dest in layers[-1]:
+            parser.error(f"{option} is given twice for one layer: put each after its own --detail")
         layers[-1][self.dest] = values
 
 
@@ -43,8 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from ..detail import Material, compile_map
+    from ..io.files import check_writable
     from ..io.sources import given_options
 
+    check_writable(arguments.output, is_folder=True)
     compiled = compile_map(**given_options(arguments, Material))
     compiled.save(arguments.output)
     report, top = compiled.report, compiled.report["levels"][0]

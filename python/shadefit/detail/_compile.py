@@ -17,7 +17,8 @@ from ..io.containers import CONTAINERS, FORMATS, Texture
 from ..io.files import PathLike, write_files
 from ..io.image_writers import encode_png
 from ..io.images import split_channel
-from ._scene import IN_PLACE, Sampler, Scene
+from ..io.sources import named_files
+from ._scene import CHANNELS, IN_PLACE, Sampler, Scene, formulas_of
 from ._settings import Material
 
 _SUFFIXES = {"hlsl": "hlsl", "glsl": "glsl", "wgsl": "wgsl", "msl": "metal", "cpp": "h"}
@@ -34,12 +35,17 @@ class Compiled:
     textures: dict[str, Texture]
     report: dict[str, Any]
     errors: list[Image]
-    formulas: list[_core.Formula]
-    container: str = "dds"
+    material: Material
+
+    @property
+    def formulas(self) -> list[_core.Formula]:
+        return formulas_of(self.material, self.report["space"] == "linear")
 
     def emit(self, language: str, prefix: str = "sf_") -> str:
         """The header that blends this material as the compiler assumed."""
-        name = "_".join(["detail", *re.findall("[A-Za-z0-9]+", self.name)])
+        # Spelling out other letters keeps two materials' include guards apart.
+        spelt = "".join(c if c.isascii() else f" u{ord(c):x} " for c in self.name)
+        name = "_".join(["detail", *(re.findall("[A-Za-z0-9]+", spelt) or ["map"])])
         summary = (
             f"A {self.report['kind']} map over tiling detail, blended on {self.report['space']} "
             "values. Load each texture in its file's own format, sample it trilinearly, and pass "
@@ -48,10 +54,10 @@ class Compiled:
         return _core.emit(name, summary, self.formulas, [], language, prefix)
 
     def files(self) -> dict[str, bytes]:
-        encode = CONTAINERS[self.container]
+        container = self.material.container
         files = {
-            f"{role}.{self.container}": b"".join(encode(each))
-            for role, each in self.textures.items()
+            f"{role}.{container}": b"".join(CONTAINERS[container](t))
+            for role, t in self.textures.items()
         }
         files |= {
             f"detail.{end}": self.emit(language).encode() for language, end in _SUFFIXES.items()
@@ -61,7 +67,8 @@ class Compiled:
         return {f"{self.name}_{name}": content for name, content in files.items()}
 
     def save(self, folder: PathLike) -> None:
-        write_files({Path(folder, name): content for name, content in self.files().items()})
+        files = {Path(folder, name): content for name, content in self.files().items()}
+        write_files(files, named_files(self.material))
 
 
 def _synthesised_shape(material: Material, full: Shape) -> Shape:
@@ -94,7 +101,7 @@ def _magnified_top(scene: Scene, shape: Shape) -> Image:
     s = resize(np.moveaxis(full, 0, 2), shape)
     if solves_blend:
         s = scene.invert(resize(scene.target, shape), s.clip(0, 1))
-    count = {"gloss": 1, "normal": 2}.get(material.kind, 3)
+    count = CHANNELS.get(material.kind, 3)
     for index in range(count if material.least_squares else 0):
         t = _images.channel(scene.target[..., index] if solves_blend else full[index])
         plane, wraps = s[..., index : index + 1].copy(), _images.wraps(material.wrap)
@@ -127,7 +134,7 @@ def _measure(
     scene: Scene, synthesised: Sampler, shape: Shape, target: Image
 ) -> tuple[dict[str, Any], Image]:
     """A level's errors in 8-bit steps, and a picture of the worst channel's."""
-    count = {"gloss": 1, "normal": 2}.get(scene.material.kind, 3)
+    count = CHANNELS.get(scene.material.kind, 3)
     picture = np.empty((*shape, 1), np.uint8)
     reaches_all = scene.is_overlay and scene.target.dtype.kind == "u"
 
@@ -203,4 +210,4 @@ def compile_map(material: Material | None = None, **settings: Any) -> Compiled:
         "levels": list(facts),
     }
     name = material.name or named
-    return Compiled(name, textures, report, list(pictures), scene.formulas, material.container)
+    return Compiled(name, textures, report, list(pictures), material)

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from .. import _images, aniso
+from .._arrays import unmasked
+from .._core import Formula
 from .._core import detail as _detail
 from .._images import Image, Shape, resize, to_unorm8
-from ..io.blocks import decode_texture, encode_level
+from ..io.blocks import block_kind, decode_texture, encode_level
 from ..io.containers import FORMATS, Texture
 from ..io.dds_reader import decode_dds
 from ..io.files import reading
@@ -17,7 +19,11 @@ from ..io.images import normal_channels, one_channel, read_image, split_channel
 from ._settings import Material
 
 FORMULAS = {formula.name: formula for formula in _detail.shader_formulas()}
+#: Of the kinds that have fewer than three.
+CHANNELS = {"gloss": 1, "normal": 2}
 IN_PLACE = _detail.Placement([1, 1], 0, [0, 0])
+_COLOURS = ("colour", "specular")
+_VECTORS = ("normal", "anisotropy")
 _FORMATS = {"gloss": "bc4-r-unorm", "normal": "bc5-rg-unorm", "anisotropy": "bc7-rgba-unorm"}
 
 
@@ -27,11 +33,18 @@ def _read(source: Any, kind: str) -> Image:
         path, name = split_channel(source)
         image = read_image(path)
     else:
-        path, name, image = Path("the array"), None, np.atleast_3d(source)
+        path, name, image = Path("the array"), None, np.atleast_3d(unmasked("the array", source))
     with reading(path):
+        if image.ndim > 3 or image.shape[2] > 4:
+            raise ValueError(f"its shape is {image.shape}, not (height, width, up to 4 channels)")
+        if image.dtype.kind not in "fb" and image.dtype.name not in ("uint8", "uint16"):
+            raise ValueError(f"it holds {image.dtype}: use uint8, uint16, or floats in [0, 1]")
+        image = image.astype(image.dtype.newbyteorder("="), copy=False)
         _images.mip_shapes(image.shape)
         if image.dtype.kind == "f" and not np.isfinite(image).all():
             raise ValueError("it has texels that are NaN or infinite")
+        if image.dtype.kind == "f" and image[::8, ::8, :3].mean(dtype=float) > 2:
+            raise ValueError("its floats are far above 1: scale them to [0, 1]")
         if kind == "gloss" or name:
             image = one_channel(image, name)[..., None]
         if kind == "normal":
@@ -44,15 +57,21 @@ def _read(source: Any, kind: str) -> Image:
             return np.asarray(np.add(xyz, 0.5, out=xyz))
         if image.shape[2] == 2:
             raise ValueError(f"it has two channels, and a {kind} map needs three")
+        if kind in _COLOURS and path.suffix.lower() == ".exr":
+            # EXR holds linear light, and every other format's colours are encoded.
+            image = FORMULAS["linear_to_srgb"](image[..., :3].clip(0, 1))
         return np.broadcast_to(image[..., :3], (*image.shape[:2], 3))
 
 
-def _shipped(source: Any) -> Texture | None:
+def _shipped(source: Any, kind: str) -> Texture | None:
     """A tile that the user has already compressed."""
     if not isinstance(source, str) or not source.lower().endswith(".dds"):
         return None
     with reading(source) as path:
         texture = decode_dds(path.read_bytes())
+        # A GPU reads 0 from the channels that these lack.
+        if {4: 1, 5: 2}.get(block_kind(texture.format), 3) < CHANNELS.get(kind, 3):
+            raise ValueError(f"it is {texture.format}, which has too few channels for a {kind} map")
     return texture if FORMATS[texture.format].block_side > 1 else None
 
 
@@ -62,6 +81,22 @@ def _centred(tile: Image) -> Image:
     median = np.median(values, (0, 1)).clip(0.02)
     return np.asarray(
         values ** (np.log(0.5) / np.log(median.clip(max=0.5))) * 0.5 / median.clip(0.5)
+    )
+
+
+def _operator(material: Material) -> _detail.Operator:
+    return _detail.Operator.__members__["none" if material.kind in _VECTORS else material.operator]
+
+
+def formulas_of(material: Material, is_linear: bool) -> list[Formula]:
+    """The functions of its header. The first two mix the layers, and blend over them."""
+    return _detail.material_formulas(
+        _detail.Kind.__members__[material.kind if material.kind in _VECTORS else "colour"],
+        _operator(material),
+        material.beta,
+        material.kind in _COLOURS and not is_linear,
+        material.convention == "directx",
+        [layer.core() for layer in material.layers],
     )
 
 
@@ -100,9 +135,9 @@ class Scene:
 
     def __init__(self, material: Material) -> None:
         self.material, kind = material, material.kind
-        self.is_overlay = kind not in ("normal", "anisotropy")
-        is_colour = kind in ("colour", "specular")
-        shipped = [_shipped(layer.detail) for layer in material.layers]
+        self.is_overlay = kind not in _VECTORS
+        is_colour = kind in _COLOURS
+        shipped = [_shipped(layer.detail, kind) for layer in material.layers]
         srgb = {FORMATS[texture.format].is_srgb for texture in shipped if texture}
         self.is_linear = is_colour and (
             material.space == "linear" if material.space else True in srgb
@@ -115,17 +150,8 @@ class Scene:
         if material.centre and (srgb or not self.is_overlay):
             raise ValueError("centre needs colour, gloss or specular tiles that are not compressed")
         self.format = _FORMATS.get(kind, "bc1-rgba-unorm") + "-srgb" * self.is_linear
-        self.operator = _detail.Operator.__members__[
-            material.operator if self.is_overlay else "none"
-        ]
-        self.formulas = _detail.material_formulas(
-            _detail.Kind.__members__["colour" if self.is_overlay else kind],
-            self.operator,
-            material.beta,
-            is_colour and not self.is_linear,
-            material.convention == "directx",
-            [layer.core() for layer in material.layers],
-        )
+        self.operator = _operator(material)
+        self.formulas = formulas_of(material, self.is_linear)
         self.target = self._texels(_read(material.target, kind))
         self.shape: Shape = (self.target.shape[0], self.target.shape[1])
         self.masks = [
