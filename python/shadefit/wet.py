@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import optics
-from ._arrays import Columns, Floats, call_target, choose
+from ._arrays import Columns, Floats, call_target, choose, scalar_map, unmasked
 from ._core import wet as _wet
 from ._fit import Fit
 from ._formulas import by_name
@@ -155,8 +155,12 @@ def fit_measurements(
 
     With the liquid's `absorption` per mm at each sample, it also fits the light's `path` in mm.
     """
-    given: list[ArrayLike] = [dry, wet, [] if absorption is None else absorption]
-    columns = [np.asarray(values, float) for values in given]
+    given: dict[str, ArrayLike] = {
+        "dry": dry,
+        "wet": wet,
+        "absorption": [] if absorption is None else absorption,
+    }
+    columns = [unmasked(name, values).astype(float) for name, values in given.items()]
     liquid = _wet.Liquid(n_liquid, n_solid, 1.0)
     return Fit(_wet.fit_measurements(_model(model), columns[0], columns[1], columns[2], liquid))
 
@@ -196,7 +200,8 @@ def wet_surface(
         "albedo": albedo, "roughness": roughness, "f0": f0, "metalness": metalness,
         "porosity": porosity, "occlusion": occlusion, "normal": normal,
     }  # fmt: skip
-    return formula(dry, wetness, flood, water_normal)
+    dry = {name: scalar_map(values) for name, values in dry.items()}
+    return formula(dry, scalar_map(wetness), scalar_map(flood), water_normal)
 
 
 @functools.cache
@@ -206,8 +211,11 @@ def _water_surface() -> Any:
 
 def drying_times(is_wet: ArrayLike, edge_time: float, time_per_texel: float) -> Floats:
     """`half_time` for `drying_wetness`, from a (height, width) mask: edges dry first."""
-    mask = np.asarray(is_wet, float) >= 0.5
+    mask = scalar_map(unmasked("is_wet", is_wet)) >= 0.5
     if mask.ndim != 2:
         raise ValueError(f"is_wet has shape {mask.shape}, but must be (height, width)")
+    for name, time in {"edge_time": edge_time, "time_per_texel": time_per_texel}.items():
+        if not 0 <= time < np.inf:
+            raise ValueError(f"{name} is {time}, but must be in [0, inf)")
     distances = _wet.distance_to_dry(mask).clip(max=np.hypot(*mask.shape))
     return np.asarray(edge_time + time_per_texel * distances)

@@ -113,3 +113,16 @@ def test_drying():
     assert_allclose(wet.drying_wetness([0, 10, 1e6], 10, 2), [1, 0.503369, 0], atol=6e-7)
     mask = np.random.default_rng(0).random((40, 57)) < 0.98
     assert_allclose(wet.drying_times(mask, 3, 2), 3 + 2 * distance_transform_edt(mask))
+
+
+def test_images_of_one_channel_are_maps():
+    albedo, roughness = np.full((4, 4, 3), 0.5), np.linspace(0, 1, 16).reshape(4, 4, 1)
+    as_image = wet.wet_surface(albedo, roughness, roughness).albedo
+    assert np.array_equal(
+        as_image, wet.wet_surface(albedo, roughness[..., 0], roughness[..., 0]).albedo
+    )
+
+
+def test_masked_measurements_are_not_fitted():
+    with pytest.raises(ValueError, match="wet has masked values"):
+        wet.fit_measurements([0.2, 0.3], np.ma.masked_equal([0.1, 0.0], 0))

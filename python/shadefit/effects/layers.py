@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import wet
+from .._arrays import scalar_map, unmasked
 from .._core import Formula
 from .._core import effects as _effects
 
@@ -68,7 +69,7 @@ class Layer:
         # Open ends lie beyond any cosine, since stored normals are not quite unit vectors.
         steepest = math.cos(self.slope[1]) if self.slope[1] < math.pi else -_FAR
         flattest = math.cos(self.slope[0]) if self.slope[0] > 0 else _FAR
-        return vars(self) | {
+        return {name: scalar_map(values) for name, values in vars(self).items()} | {
             "facing": (steepest, flattest, self.slope_feather),
             "altitude": (
                 max(self.altitude[0], -_FAR),
@@ -97,14 +98,14 @@ def layer_stack(
     """
     if not layers:
         raise ValueError("layers is empty, but needs at least a base")
-    level = -_FAR if water_level is None else water_level
+    level = -_FAR if water_level is None else scalar_map(water_level)
     return _stack_formula(len(layers) - 1)(
         *(layer._fields() for layer in layers), up, level, water_normal
     )
 
 
 def _height_map(heights: ArrayLike) -> NDArray[np.float32]:
-    field = np.asarray(heights, np.float32)
+    field = np.asarray(scalar_map(unmasked("heights", heights)), np.float32)
     if field.ndim != 2:
         raise ValueError(f"heights has shape {field.shape}, but must be (height, width)")
     return field

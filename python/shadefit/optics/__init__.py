@@ -139,9 +139,9 @@ def thin_film_lut(
     return Lut(_optics.thin_film_lut(_observer("srgb"), indices, max_thickness_nm, rows, columns))
 
 
-def fit_fresnel(n: float = 1.5, kappa: float = 0.0, published: bool = False) -> Fit:
+def fit_fresnel(n: complex = 1.5, kappa: float = 0.0, published: bool = False) -> Fit:
     """One material over cos_theta. The rival is Schlick, or F82 for a conductor."""
-    return Fit(_optics.fit_fresnel(list(np.array([[n], [kappa], [1.0]])))[published])
+    return Fit(_optics.fit_fresnel(list(np.array([[n.real], [n.imag + kappa], [1.0]])))[published])
 
 
 def fit_mean_fresnel(published: bool = False) -> Fit:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arrays import Floats, call_target, choose
+from .._arrays import Floats, call_target, choose, unmasked
 from .._core import optics as _optics
 from .._fit import Fit
 from ..io.files import PathLike
@@ -38,13 +38,15 @@ def colour_weights(space: Space = "srgb") -> NDArray[np.float64]:
 
 def spectrum_to_rgb(wavelengths_nm: ArrayLike, reflectance: ArrayLike) -> Floats:
     """Linear sRGB, unclamped, from spectra along the last axis that cover 400 to 700 nm."""
-    given, values = np.asarray(wavelengths_nm, float), np.asarray(reflectance)
+    given, values = np.asarray(wavelengths_nm, float), unmasked("reflectance", reflectance)
     if given.ndim != 1 or values.shape[-1:] != given.shape or len(set(given)) != len(given):
         raise ValueError(f"reflectance has shape {values.shape}: it needs distinct wavelengths_nm")
     if not (given.min() <= 400 and given.max() >= 700):
         raise ValueError(
             f"wavelengths_nm run from {given.min():g} to {given.max():g}, not 400 to 700"
         )
+    if not np.isfinite(values).all():
+        raise ValueError("reflectance has values that are NaN or infinite")
     order = np.argsort(given)
     place = np.interp(WAVELENGTHS_NM, given[order], np.arange(len(given)))
     hats = (1 - np.abs(place - np.argsort(order)[:, None])).clip(0)

@@ -1,6 +1,8 @@
 """The two passes of a preview, on wgpu: rasterise the mesh, then shade each covered pixel."""
 
 import functools
+import os
+import tempfile
 from collections.abc import Mapping
 from typing import Any
 
@@ -46,6 +48,9 @@ def _device() -> Any:
         import wgpu
     except ImportError:
         raise ImportError("previews need wgpu: pip install 'shadefit[preview]'") from None
+    # Mesa looks for a Wayland display, and complains on a machine with no desktop session.
+    is_headless = "XDG_RUNTIME_DIR" not in os.environ
+    os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
     try:
         return wgpu.gpu.request_adapter_sync().request_device_sync()
     except RuntimeError:
@@ -53,6 +58,9 @@ def _device() -> Any:
             "previews found no graphics adapter. A software one will do: on Debian, install "
             "mesa-vulkan-drivers"
         ) from None
+    finally:
+        if is_headless:
+            del os.environ["XDG_RUNTIME_DIR"]
 
 
 def _buffer(values: ArrayLike, usage: str, dtype: Any = np.float32) -> Any:

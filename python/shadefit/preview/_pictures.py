@@ -52,6 +52,8 @@ class Picture:
 def _look(material: Material) -> Look:
     if isinstance(material, fuzz.Material):
         return Fuzz(material, step="deferred" if material.deferred else "full")
+    if not isinstance(material, skin.Profile) and not hasattr(material, "shader"):
+        raise TypeError(f"the material is {material!r}, but must be a Fuzz, Skin, Wet or Aniso")
     return Skin(material) if isinstance(material, skin.Profile) else material
 
 
