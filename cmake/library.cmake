@@ -31,6 +31,11 @@ target_include_directories(shadefit
 target_link_libraries(shadefit PRIVATE Ceres::ceres Threads::Threads
   "$<BUILD_INTERFACE:Eigen3::Eigen;Boost::boost;fmt::fmt>" $<INSTALL_INTERFACE:fmt::fmt>)
 
+if(TARGET xbyak::xbyak)
+  target_link_libraries(shadefit PRIVATE $<BUILD_INTERFACE:xbyak::xbyak>)
+  set_source_files_properties(cpp/src/expr/native_x86.cpp PROPERTIES COMPILE_DEFINITIONS SHADEFIT_XBYAK)
+endif()
+
 set(instruction_sets baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND instruction_sets avx2 avx512)

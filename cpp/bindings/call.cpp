@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 namespace shadefit::bindings {
 namespace {
 
@@ -12,8 +14,8 @@ using expr::Strided;
 /// Below this many points a call is over before releasing the GIL would pay.
 constexpr std::size_t kQuickCall = 2048;
 
-py::handle numpy_attribute(const char* name) {
-  return py::object(py::module_::import("numpy").attr(name)).release();
+py::handle attribute_of(const char* module, const char* name) {
+  return py::object(py::module_::import(module).attr(name)).release();
 }
 
 /// The value given for each of the function's parameters; null where it was left out.
@@ -51,8 +53,9 @@ py::object value_of(const Formula& formula, const Argument& argument,
   auto value = py::reinterpret_borrow<py::object>(given[argument.parameter]);
   if (value && formula.function()->parameters[argument.parameter]->type.record) {
     const py::str field(argument.name);
-    value = py::isinstance<py::dict>(value) ? value.attr("get")(field)
-                                            : py::getattr(value, field, py::none());
+    value = PyDict_Check(value.ptr())
+                ? py::reinterpret_borrow<py::object>(PyDict_GetItem(value.ptr(), field.ptr()))
+                : py::getattr(value, field, py::none());
   }
   if (value && !value.is_none()) {
     return value;
@@ -67,11 +70,103 @@ bool is_plain_number(py::handle value) {
   return PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr());
 }
 
+double as_double(py::handle number) {
+  return py::float_(py::reinterpret_borrow<py::object>(number));
+}
+
+/// The lone result, or a struct's fields as attributes. `part(i)` makes the i-th, in order.
+template <class Part>
+py::object as_result(const std::vector<expr::Field>& fields, Part part) {
+  if (fields[0].name.empty()) {
+    return part(0);
+  }
+  static const py::handle namespace_type = attribute_of("types", "SimpleNamespace");
+  py::object record = namespace_type();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    py::setattr(record, py::str(fields[i].name), part(i));
+  }
+  return record;
+}
+
+/// Appends an argument's lanes, if it is one value in double precision.
+bool append_lanes(const Argument& argument, py::handle value, Column& point) {
+  if (is_plain_number(value) && !argument.domain.unit_length) {
+    point.insert(point.end(), argument.lanes, as_double(value));
+    return true;
+  }
+  if (argument.lanes == 1) {
+    return false;
+  }
+  if (PyList_Check(value.ptr()) || PyTuple_Check(value.ptr())) {
+    const std::span items(PySequence_Fast_ITEMS(value.ptr()), py::len(value));
+    const bool fits =
+        std::ssize(items) == argument.lanes && std::ranges::all_of(items, is_plain_number);
+    for (const py::handle item : items.first(fits ? items.size() : 0)) {
+      point.push_back(as_double(item));
+    }
+    return fits;
+  }
+  static const py::handle ndarray = attribute_of("numpy", "ndarray");
+  if (!py::type::handle_of(value).is(ndarray)) {
+    return false;
+  }
+  const auto array = py::reinterpret_borrow<py::array>(value);
+  static const py::handle plain_double = py::dtype::of<double>().release();
+  const bool fits =
+      array.dtype().is(plain_double) && array.ndim() == 1 && array.shape(0) == argument.lanes;
+  for (int lane = 0; fits && lane < argument.lanes; ++lane) {
+    std::memcpy(&point.emplace_back(),
+                static_cast<const char*>(array.data()) + lane * array.strides()[0], sizeof(double));
+  }
+  return fits;
+}
+
+/// Null unless every argument is one value. Arrays and a SIMD machine would cost several times
+/// more.
+py::object call_on_point(const Formula& formula, const std::vector<py::object>& values,
+                         const Textures& textures) {
+  Column point;
+  point.reserve(formula.tape().inputs);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!append_lanes(formula.arguments()[i], values[i], point)) {
+      return {};
+    }
+  }
+  const Column outputs = formula(point, textures.views);
+  const double* next = outputs.data();
+  return as_result(formula.results(), [&](std::size_t i) -> py::object {
+    static const py::handle float64 = attribute_of("numpy", "float64");
+    const int lanes = formula.results()[i].lanes;
+    if (lanes == 1) {
+      return float64(*next++);
+    }
+    py::array_t<double> vector(lanes);
+    std::generate_n(vector.mutable_data(), lanes, [&] { return *next++; });
+    return vector;
+  });
+}
+
 std::string shape_text(const py::array& array) { return py::str(array.attr("shape")); }
 
-/// An argument as an aligned float32 or float64 array.
+/// The nearest type that array calls read.
+expr::Element element_for(char kind, py::ssize_t bytes) {
+  using expr::Element;
+  if (kind == 'f') {
+    return bytes <= 4 ? Element::float32 : Element::float64;
+  }
+  if (kind == 'i') {
+    return bytes <= 4 ? Element::int32 : Element::int64;
+  }
+  if (bytes <= 2) {
+    return bytes == 1 ? Element::uint8 : Element::uint16;
+  }
+  return Element::float64;
+}
+
+/// An argument as an aligned array of such a type.
 struct Input {
   py::array array;
+  expr::Element element;
   bool is_float32 = false;
   /// As in NumPy, Python numbers and small integers do not widen a float32 call. Nor do lists.
   bool needs_float64 = false;
@@ -90,8 +185,9 @@ struct Input {
     is_float32 = kind == 'f' && array.itemsize() <= 4;
     needs_float64 = !is_weak && !is_float32 && array.itemsize() > 2;
     constexpr int kFlags = int{py::array::forcecast} | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
-    array = is_float32 ? py::array(py::array_t<float, kFlags>(array))
-                       : py::array(py::array_t<double, kFlags>(array));
+    element = element_for(kind, array.itemsize());
+    array = expr::visit_element(
+        element, [&]<class T>(T) { return py::array(py::array_t<T, kFlags>(array)); });
     dimensions = array.ndim();
     // One number may stand for a whole colour, but not for a direction.
     if (argument.lanes > 1 && (dimensions > 0 || argument.domain.unit_length)) {
@@ -103,7 +199,7 @@ struct Input {
   }
 
   [[nodiscard]] Strided lane(int index, std::size_t rank) const {
-    Strided view{static_cast<std::byte*>(const_cast<void*>(array.data())), is_float32,
+    Strided view{static_cast<std::byte*>(const_cast<void*>(array.data())), element,
                  std::vector<std::ptrdiff_t>(rank)};
     view.data += dimensions < array.ndim() ? index * array.strides(dimensions) : 0;
     for (py::ssize_t axis = 0; axis < dimensions; ++axis) {
@@ -150,15 +246,17 @@ py::object call_on_arrays(py::handle self, const Formula& formula,
   const bool narrow = any_float32 && !any_float64;
   const std::vector<std::size_t> shape = broadcast_shape(formula, inputs);
   std::vector<Strided> in;
+  in.reserve(formula.tape().inputs);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     for (int lane = 0; lane < formula.arguments()[i].lanes; ++lane) {
       in.push_back(inputs[i].lane(lane, shape.size()));
     }
   }
 
-  const std::vector<expr::Field> fields = formula.results();
+  const std::vector<expr::Field>& fields = formula.results();
   std::vector<py::array> results;
   std::vector<Strided> out;
+  out.reserve(formula.tape().outputs.size());
   for (const expr::Field& field : fields) {
     std::vector<std::size_t> full = shape;
     full.insert(full.end(), field.lanes > 1 ? 1 : 0, field.lanes);
@@ -166,7 +264,7 @@ py::object call_on_arrays(py::handle self, const Formula& formula,
         results.emplace_back(narrow ? py::dtype::of<float>() : py::dtype::of<double>(), full);
     for (int lane = 0; lane < field.lanes; ++lane) {
       out.push_back({static_cast<std::byte*>(result.mutable_data()) + lane * result.itemsize(),
-                     narrow,
+                     narrow ? expr::Element::float32 : expr::Element::float64,
                      {field.lanes * result.itemsize()}});
     }
   }
@@ -178,23 +276,15 @@ py::object call_on_arrays(py::handle self, const Formula& formula,
     formula.evaluate(shape, in, out, textures.views);
   }
 
-  const auto unboxed = [](const py::array& result) {
-    return result.ndim() == 0 ? py::object(result[py::tuple()]) : py::object(result);
-  };
-  if (fields[0].name.empty()) {
-    return unboxed(results[0]);
-  }
-  py::object record = py::module_::import("types").attr("SimpleNamespace")();
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    record.attr(fields[i].name.c_str()) = unboxed(results[i]);
-  }
-  return record;
+  return as_result(fields, [&](std::size_t i) {
+    return results[i].ndim() == 0 ? py::object(results[i][py::tuple()]) : py::object(results[i]);
+  });
 }
 
 }  // namespace
 
 void Textures::add(const Argument& argument, py::handle image) {
-  static const py::handle isfinite = numpy_attribute("isfinite");
+  static const py::handle isfinite = attribute_of("numpy", "isfinite");
   const py::array given = py::array::ensure(image);
   if (!given || given.dtype().kind() != 'f') {
     throw py::type_error(fmt::format(
@@ -232,16 +322,8 @@ py::object call_formula(py::handle self, py::handle positional, py::handle keywo
     textures.add(texture, value_of(formula, texture, given));
   }
 
-  const expr::Tape& tape = formula.tape();
-  if (tape.inputs == std::ssize(values) && tape.outputs.size() == 1 &&
-      std::all_of(values.begin(), values.end(), is_plain_number)) {
-    static const py::handle float64 = numpy_attribute("float64");
-    Column point(values.size());
-    std::transform(values.begin(), values.end(), point.begin(),
-                   [](const py::object& value) { return static_cast<double>(py::float_(value)); });
-    return float64(formula(point, textures.views)[0]);
-  }
-  return call_on_arrays(self, formula, values, textures);
+  const py::object result = call_on_point(formula, values, textures);
+  return result ? result : call_on_arrays(self, formula, values, textures);
 }
 
 }  // namespace shadefit::bindings

@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from shadefit import fuzz
+from shadefit.bake import topics
+from support.formula_calls import arguments_of, as_parameters, emitted_formulas
 
 RNG = np.random.default_rng(0)
 
@@ -43,6 +45,45 @@ def test_rows_of_three_are_read_and_checked_like_any_layout(size, dtype):
     rows[-1, 2] = -1
     with pytest.raises(ValueError, match="density is -1"):
         fuzz.layer_response(*rows.T)
+
+
+@pytest.mark.parametrize("size", [3, 300_001])
+@pytest.mark.parametrize("dtype", ["?", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", ">i4"])
+def test_integers_are_read_as_their_values(size, dtype):
+    u, density = RNG.uniform(0.1, 1, size), RNG.integers(0, 4, 2 * size).astype(dtype)
+    for d in (density[:size], density[::-2]):
+        assert np.array_equal(fuzz.transmittance(u, d), fuzz.transmittance(u, d.astype(float)))
+    if np.dtype(dtype).kind == "i":
+        density[-1] = -3
+        with pytest.raises(ValueError, match="density is -3"):
+            fuzz.transmittance(u, density[size:])
+
+
+def fields_of(result):
+    return [result] if isinstance(result, np.ndarray | np.generic) else list(vars(result).values())
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("topic", topics.NAMES)
+def test_a_result_does_not_depend_on_the_size_of_the_call(topic, dtype):
+    """Long arrays are compiled, and short ones interpreted."""
+    for name, formula in emitted_formulas([topic]):
+        arrays = arguments_of(formula, 400_003, dtype)
+        whole = fields_of(formula(*as_parameters(formula, arrays)))
+        part = fields_of(formula(*as_parameters(formula, [x[5000:7000] for x in arrays])))
+        for long, short in zip(whole, part, strict=True):
+            assert np.array_equal(long[5000:7000], short), name
+
+
+@pytest.mark.parametrize("vector", [list, tuple, np.array, lambda x: np.array(x[::-1])[::-1]])
+def test_one_value_with_vectors_is_a_row_of_an_array_call(vector):
+    arguments = [0, 0, 1], [0.6, 0, 0.8], [0, 0.6, 0.8], [0.0, 0.0, 1.0], [0.9, 0.5, 0.1]
+    one = fuzz.direct_light(*map(vector, arguments), 0.3, 0.5)
+    rows = fuzz.direct_light(*([x] for x in arguments), 0.3, 0.5)
+    assert list(vars(one)) == list(vars(rows))
+    for value, row in zip(fields_of(one), fields_of(rows), strict=True):
+        assert value.dtype == row.dtype and value.shape == row.shape[1:]
+        assert_allclose(value, row[0], rtol=1e-12)
 
 
 def test_broadcasting_and_keywords():
@@ -96,6 +137,8 @@ def test_faults_name_their_cause(call, error, message):
 
 def test_rounding_past_a_bound_is_forgiven():
     assert fuzz.p_s(np.float32(1.0000001), 1, 1, 0.5) == pytest.approx(0.8, abs=1e-6)
+    cosines = np.resize(np.float32([0.5, 1.0000001, *[0.7] * 1000]), 10**6)
+    assert np.array_equal(fuzz.transmittance(cosines, 1), fuzz.transmittance(cosines.clip(0, 1), 1))
 
 
 def test_formulas_act_like_functions():

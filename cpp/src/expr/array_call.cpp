@@ -5,66 +5,35 @@
 #include <stdexcept>
 
 #include "expr/machine_kernels.h"
+#include "expr/native.h"
+#include "expr/walk.h"
 #include "shadefit/expr/formula.h"
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::expr {
 namespace {
 
-/// One input lane, with the axes that continue each other merged.
-struct Walk {
-  const Strided* array;
-  std::vector<std::size_t> shape;
-  std::vector<std::ptrdiff_t> strides;
-
-  Walk(const Strided& source, std::span<const std::size_t> full) : array(&source) {
-    for (std::size_t axis = 0; axis < full.size(); ++axis) {
-      const std::ptrdiff_t stride = source.strides[axis];
-      if (!shape.empty() && strides.back() == stride * static_cast<std::ptrdiff_t>(full[axis])) {
-        shape.back() *= full[axis];
-        strides.back() = stride;
-      } else if (full[axis] > 1) {
-        shape.push_back(full[axis]);
-        strides.push_back(stride);
-      }
-    }
-    if (shape.empty()) {
-      shape = {1};
-      strides = {0};
-    }
-  }
-
-  [[nodiscard]] bool is_uniform() const { return shape.size() == 1 && strides[0] == 0; }
-
-  [[nodiscard]] const std::byte* address(std::size_t index) const {
-    const std::byte* at = array->data;
-    for (std::size_t axis = shape.size() - 1; axis > 0; index /= shape[axis--]) {
-      at += static_cast<std::ptrdiff_t>(index % shape[axis]) * strides[axis];
-    }
-    return at + static_cast<std::ptrdiff_t>(index) * strides[0];
-  }
-
-  [[nodiscard]] double value(std::size_t index) const {
-    const std::byte* at = address(index);
-    return array->is_float32 ? *reinterpret_cast<const float*>(at)
-                             : *reinterpret_cast<const double*>(at);
-  }
-};
+/// Work is counted in sweeps of one block, which take about 6 ns. Starting a thread takes about
+/// 4,000 of them, and so does compiling, with 60 more for each step.
+constexpr std::size_t kSweepsToStart = 4000;
+constexpr std::size_t kSweepsToCompileAStep = 60;
+/// Past this, a formula's values and code no longer fit the caches that make native code quick.
+constexpr std::size_t kMostStepsToCompile = 4096;
 
 template <class Real>
 Bounds<Real> bounds_of(const Range& range) {
-  using Limits = std::numeric_limits<Real>;
+  using Extremes = std::numeric_limits<Real>;
   const auto narrow = [](double x) {
-    return static_cast<Real>(std::clamp<double>(x, Limits::lowest(), Limits::max()));
+    return static_cast<Real>(std::clamp<double>(x, Extremes::lowest(), Extremes::max()));
   };
   Bounds<Real> bounds{narrow(range.lowest_accepted()), narrow(range.highest_accepted()),
                       narrow(range.low), narrow(range.high)};
   // Narrowing may have closed an open end.
   if (!range.accepts(bounds.lowest)) {
-    bounds.lowest = std::nextafter(bounds.lowest, Limits::max());
+    bounds.lowest = std::nextafter(bounds.lowest, Extremes::max());
   }
   if (!range.accepts(bounds.highest)) {
-    bounds.highest = std::nextafter(bounds.highest, Limits::lowest());
+    bounds.highest = std::nextafter(bounds.highest, Extremes::lowest());
   }
   return bounds;
 }
@@ -91,7 +60,7 @@ class ArrayCall {
                             ? std::nullopt
                             : std::optional(bounds_of<Real>(argument.domain.range)));
       // A schedule of its own pays for itself after a few blocks.
-      if (walk.is_uniform() && size_ > 8 * kBlock) {
+      if (walk.even_stride() == 0 && size_ > 8 * kBlock) {
         uniform_[i] = true;
         known_[static_cast<int>(i)] = checked(argument.name, walk.value(0), argument.domain.range);
       }
@@ -99,28 +68,31 @@ class ArrayCall {
   }
 
   void run() const {
-    const auto schedule = known_.empty() ? formula_.all_varying_
-                                         : std::make_shared<const Schedule>(
-                                               formula_.guarded_.specialised(known_, false),
-                                               uniform_, Arithmetic::fast);
-    // About 100 us a chunk, which is what it takes to be worth a thread. Large calls use larger
-    // chunks, so that two threads seldom wait for the same fresh page.
-    const std::size_t work = schedule->instructions.size() + 4 * (walks_.size() + outputs_.size());
-    const std::size_t blocks =
-        std::max(1 + 16384 / work, std::min<std::size_t>(size_ / kBlock / 64, 2048));
+    const std::optional<Tape> specialised =
+        known_.empty() ? std::nullopt : std::optional(formula_.guarded_.specialised(known_, false));
+    const auto schedule =
+        specialised ? std::make_shared<const Schedule>(*specialised, uniform_, Arithmetic::fast)
+                    : formula_.all_varying_;
+    const Tape& tape = specialised ? *specialised : formula_.guarded_;
+    const std::size_t steps = schedule->instructions.size() + walks_.size() + outputs_.size();
+    const std::size_t sweeps = steps * (size_ / kBlock);
+    const bool compiles =
+        steps <= kMostStepsToCompile && sweeps > kSweepsToStart + kSweepsToCompileAStep * steps;
+    const Layout layout = compiles ? layout_of_arrays() : Layout();
+    const std::optional<NativeCode> code = compiles ? compile(tape, layout) : std::nullopt;
+
+    // Large calls use larger chunks, so that two threads seldom wait for the same fresh page.
+    const std::size_t blocks = sweeps < 4 * kSweepsToStart
+                                   ? 1 + size_ / kBlock
+                                   : std::max(1 + kSweepsToStart / steps,
+                                              std::min<std::size_t>(size_ / kBlock / 32, 2048));
     parallel::for_chunks(size_, blocks * kBlock, [&](std::size_t begin, std::size_t end) {
       Machine<Real> machine(*schedule, textures_);
       machine.set_uniforms(Column(walks_.size()));
-      std::vector<Upcoming> upcoming =
-          end - begin > 2 * kBlock ? streams_at(begin) : std::vector<Upcoming>();
-      for (; begin < end; begin += kBlock) {
-        if (begin + 2 * kBlock > size_) {
-          upcoming.clear();
-        }
-        for (Upcoming& stream : upcoming) {
-          stream.data += stream.bytes;
-        }
-        run_block(machine, begin, std::min(kBlock, end - begin), upcoming);
+      if (code) {
+        run_native(*code, layout, machine, begin, end);
+      } else {
+        interpret(machine, begin, end);
       }
     });
   }
@@ -128,11 +100,72 @@ class ArrayCall {
  private:
   static constexpr std::size_t kBlock = Machine<Real>::kBlock;
 
+  [[nodiscard]] Layout layout_of_arrays() const {
+    Layout layout;
+    layout.real_bytes = sizeof(Real);
+    for (std::size_t i = 0; i < walks_.size();) {
+      const int lanes = packed_lanes(i);
+      if (!uniform_[i]) {
+        layout.inputs.push_back({static_cast<int>(i), std::max(lanes, 1), lanes > 0});
+      }
+      i += std::max(lanes, 1);
+    }
+    for (std::size_t i = 0; i < outputs_.size(); i += output_lanes(i)) {
+      layout.outputs.push_back({static_cast<int>(i), static_cast<int>(output_lanes(i))});
+    }
+    for (const auto& bounds : bounds_) {
+      layout.input_limits.push_back(
+          bounds ? std::optional(Limits{std::max(bounds->lowest, bounds->low),
+                                        std::min(bounds->highest, bounds->high)})
+                 : std::nullopt);
+    }
+    for (const auto& check : formula_.checks_) {
+      layout.check_limits.push_back({check.low, check.high});
+    }
+    return layout;
+  }
+
+  /// The interpreter takes a last, short block, and any with a value to clamp or to refuse.
+  void run_native(const NativeCode& code, const Layout& layout, Machine<Real>& machine,
+                  std::size_t begin, std::size_t end) const {
+    NativeMachine<Real> native(code, textures_);
+    std::vector<const void*> streams(layout.inputs.size() + layout.outputs.size());
+    for (; begin + kBlock <= end; begin += kBlock) {
+      auto stream = streams.begin();
+      for (const Layout::Rows& rows : layout.inputs) {
+        const Walk& walk = walks_[rows.first];
+        *stream++ = rows.in_memory ? reinterpret_cast<const Real*>(walk.data) + begin * rows.lanes
+                                   : read(walk, begin, kBlock, machine.input(rows.first));
+      }
+      for (const Layout::Rows& rows : layout.outputs) {
+        *stream++ = reinterpret_cast<Real*>(outputs_[rows.first].data) + begin * rows.lanes;
+      }
+      if (!native.run(streams)) {
+        run_block(machine, begin, kBlock, {});
+      }
+    }
+    interpret(machine, begin, end);
+  }
+
+  void interpret(Machine<Real>& machine, std::size_t begin, std::size_t end) const {
+    std::vector<Upcoming> upcoming =
+        end - begin > 2 * kBlock ? streams_at(begin) : std::vector<Upcoming>();
+    for (; begin < end; begin += kBlock) {
+      if (begin + 2 * kBlock > size_) {
+        upcoming.clear();
+      }
+      for (Upcoming& stream : upcoming) {
+        stream.data += stream.bytes;
+      }
+      run_block(machine, begin, std::min(kBlock, end - begin), upcoming);
+    }
+  }
+
   void run_block(Machine<Real>& machine, std::size_t begin, std::size_t count,
                  std::span<const Upcoming> upcoming) const {
     bool valid = true;
     for (std::size_t i = 0, split_until = 0; i < walks_.size(); ++i) {
-      if (i >= split_until && starts_packed_triple(i)) {
+      if (i >= split_until && packed_lanes(i) == 3) {
         split_triples_(reinterpret_cast<const Real*>(walks_[i].address(begin)), count,
                        machine.input(i), machine.input(i + 1), machine.input(i + 2));
         split_until = i + 3;
@@ -155,7 +188,7 @@ class ArrayCall {
       explain(begin, count);
     }
     for (std::size_t first = 0; first < outputs_.size();) {
-      const std::size_t lanes = outputs_[first].strides.back() / sizeof(Real);
+      const std::size_t lanes = output_lanes(first);
       const Real* registers[4];
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         registers[lane] = machine.output(first + lane);
@@ -177,7 +210,7 @@ class ArrayCall {
       }
     };
     for (const Walk& walk : walks_) {
-      add(walk.address(begin), walk.shape.size() == 1 ? walk.strides[0] : 0);
+      add(walk.address(begin), walk.even_stride());
     }
     for (const Strided& output : outputs_) {
       add(output.data + begin * output.strides.back(), output.strides.back());
@@ -185,30 +218,33 @@ class ArrayCall {
     return streams;
   }
 
-  /// Whether three lanes from `first` on are the usual (..., 3) array of directions or colours.
-  [[nodiscard]] bool starts_packed_triple(std::size_t first) const {
-    bool packed = first + 3 <= walks_.size();
-    for (std::size_t k = 0; packed && k < 3; ++k) {
+  [[nodiscard]] std::size_t output_lanes(std::size_t first) const {
+    return outputs_[first].strides.back() / sizeof(Real);
+  }
+
+  /// n, if the lanes from `first` on are a packed (..., n) array in the call's precision; else 0.
+  [[nodiscard]] int packed_lanes(std::size_t first) const {
+    const std::ptrdiff_t stride = walks_[first].even_stride();
+    const std::size_t lanes = static_cast<std::size_t>(stride) / sizeof(Real);
+    bool packed = lanes <= std::min<std::size_t>(4, walks_.size() - first);
+    for (std::size_t k = 0; packed && k < lanes; ++k) {
       const Walk& walk = walks_[first + k];
-      packed = walk.strides[0] == 3 * sizeof(Real) && walk.shape.size() == 1 &&
-               walk.array->is_float32 == std::is_same_v<Real, float> &&
-               walk.array->data == walks_[first].array->data + k * sizeof(Real);
+      packed = walk.even_stride() == stride && walk.element == kElementOf<Real> &&
+               walk.data == walks_[first].data + k * sizeof(Real);
     }
-    return packed;
+    return packed ? static_cast<int>(lanes) : 0;
   }
 
   /// The block's values: in place if the array is packed, else gathered into `scratch`.
   const Real* read(const Walk& walk, std::size_t begin, std::size_t count, Real* scratch) const {
-    const std::size_t row = walk.shape.back();
-    const std::ptrdiff_t stride = walk.strides.back();
-    std::size_t left_in_row = row - (walk.shape.size() == 1 ? begin : begin % row);
-    if (left_in_row >= count && stride == sizeof(Real) &&
-        walk.array->is_float32 == std::is_same_v<Real, float>) {
+    const auto [row, stride] = walk.axes.back();
+    std::size_t left_in_row = row - (walk.axes.size() == 1 ? begin : begin % row);
+    if (left_in_row >= count && stride == sizeof(Real) && walk.element == kElementOf<Real>) {
       return reinterpret_cast<const Real*>(walk.address(begin));
     }
     for (std::size_t done = 0; done < count; left_in_row = row) {
       const std::size_t length = std::min(left_in_row, count - done);
-      gather_(walk.address(begin + done), stride, walk.array->is_float32, length, scratch + done);
+      gather_(walk.address(begin + done), stride, walk.element, length, scratch + done);
       done += length;
     }
     return scratch;
@@ -248,7 +284,7 @@ void Formula::evaluate(std::span<const std::size_t> shape, std::span<const Strid
       textures.size() != textures_.size()) {
     throw std::invalid_argument(function_->name + " got the wrong number of arrays");
   }
-  if (outputs[0].is_float32) {
+  if (outputs[0].element == Element::float32) {
     ArrayCall<float>(*this, shape, inputs, outputs, textures).run();
   } else {
     ArrayCall<double>(*this, shape, inputs, outputs, textures).run();

@@ -36,7 +36,7 @@ Type result_type(Op op, std::span<const Expr> operands) {
     }
     type.lanes = std::max(type.lanes, operand.lanes);
   }
-  if (op == Op::less || op == Op::less_equal) {
+  if (is_comparison(op)) {
     return {Type::Kind::condition};
   }
   return op == Op::dot || op == Op::length ? Type{} : type;

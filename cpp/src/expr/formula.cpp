@@ -114,15 +114,12 @@ Formula::Formula(FunctionPtr function, const Domains& domains) : function_(std::
     outputs.emplace_back(requirement.margin);
     checks_.push_back({0.0, kInfinity, requirement.message});
   }
+  const Type& result = function_->result->type;
+  results_ = result.record ? result.record->fields : std::vector<Field>{{"", result.lanes}};
   guarded_ = lower(parameters, outputs);
   tape_ =
       guarded_.pruned(std::span(guarded_.outputs).first(guarded_.outputs.size() - checks_.size()));
   all_varying_ = std::make_shared<const Schedule>(guarded_, std::vector<bool>(), Arithmetic::fast);
-}
-
-std::vector<Field> Formula::results() const {
-  const Type& type = function_->result->type;
-  return type.record ? type.record->fields : std::vector<Field>{{"", type.lanes}};
 }
 
 Cost Formula::cost() const {
@@ -164,7 +161,10 @@ Column Formula::operator()(std::span<const double> lanes,
 
 Columns Formula::operator()(const Columns& lanes, std::span<const TextureView> textures) const {
   const std::size_t rows = row_count(lanes);
-  Columns results(tape_.outputs.size(), Column(rows));
+  Columns results(tape_.outputs.size());
+  for (Column& result : results) {
+    result.resize(rows);
+  }
   const auto views = [&](const Columns& columns) {
     std::vector<Strided> all;
     for (const Column& column : columns) {
@@ -172,7 +172,7 @@ Columns Formula::operator()(const Columns& lanes, std::span<const TextureView> t
         throw std::invalid_argument("the columns must have one length");
       }
       all.push_back({reinterpret_cast<std::byte*>(const_cast<double*>(column.data())),
-                     false,
+                     Element::float64,
                      {sizeof(double)}});
     }
     return all;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shadefit/expr/machine.h"
+#include "shadefit/expr/strided.h"
 #include "shadefit/simd/isa.h"
 
 namespace shadefit::expr {
@@ -19,7 +20,7 @@ void run_instructions(const Instruction* first, const Instruction* last, Arithme
 
 /// Copies `count` values that lie `stride` bytes apart into a register.
 template <simd::Isa, class Real>
-void gather(const std::byte* from, std::ptrdiff_t stride, bool is_float32, std::size_t count,
+void gather(const std::byte* from, std::ptrdiff_t stride, Element element, std::size_t count,
             Real* to);
 
 /// Fills a register, from `from` or in place, and says whether every value was in bounds, if it has

@@ -81,21 +81,26 @@ void gather_every(const From* __restrict from, std::size_t count, Real* __restri
 template <class From, class Real>
 void gather_typed(const std::byte* bytes, std::ptrdiff_t stride, std::size_t count, Real* to) {
   const auto* from = reinterpret_cast<const From*>(bytes);
-  switch (stride) {
-    case 0:
-      return gather_every<0>(from, count, to);
-    case sizeof(From):
-      return gather_every<1>(from, count, to);
-    case 2 * sizeof(From):
-      return gather_every<2>(from, count, to);
-    case 3 * sizeof(From):
-      return gather_every<3>(from, count, to);
-    case 4 * sizeof(From):
-      return gather_every<4>(from, count, to);
-    default:
-      for (std::size_t i = 0; i < count; ++i, bytes += stride) {
-        to[i] = static_cast<Real>(*reinterpret_cast<const From*>(bytes));
-      }
+  if (stride == 0) {
+    return gather_every<0>(from, count, to);
+  }
+  if (stride == sizeof(From)) {
+    return gather_every<1>(from, count, to);
+  }
+  if constexpr (std::is_floating_point_v<From>) {
+    switch (stride) {
+      case 2 * sizeof(From):
+        return gather_every<2>(from, count, to);
+      case 3 * sizeof(From):
+        return gather_every<3>(from, count, to);
+      case 4 * sizeof(From):
+        return gather_every<4>(from, count, to);
+      default:
+        break;
+    }
+  }
+  for (std::size_t i = 0; i < count; ++i, bytes += stride) {
+    to[i] = static_cast<Real>(*reinterpret_cast<const From*>(bytes));
   }
 }
 
@@ -125,7 +130,7 @@ SHADEFIT_KERNEL void run_instructions(const Instruction* first, const Instructio
     lookahead.advance();
     const auto run = [&](auto function) { sweep<B, Real>(*first, registers, stripes, function); };
     if constexpr (std::is_same_v<Real, double>) {
-      if (mode == Arithmetic::reproducible && first->op >= Op::exp2 && first->op <= Op::pow) {
+      if (mode == Arithmetic::reproducible && is_library_call(first->op)) {
         sweep<double, double>(*first, registers, stripes, [&](double a, double b, double c) {
           return apply(first->op, a, b, c);
         });
@@ -155,13 +160,9 @@ SHADEFIT_KERNEL void run_instructions(const Instruction* first, const Instructio
 }
 
 template <simd::Isa, class Real>
-SHADEFIT_KERNEL void gather(const std::byte* from, std::ptrdiff_t stride, bool is_float32,
+SHADEFIT_KERNEL void gather(const std::byte* from, std::ptrdiff_t stride, Element element,
                             std::size_t count, Real* to) {
-  if (is_float32) {
-    gather_typed<float>(from, stride, count, to);
-  } else {
-    gather_typed<double>(from, stride, count, to);
-  }
+  visit_element(element, [&]<class From>(From) { gather_typed<From>(from, stride, count, to); });
 }
 
 template <simd::Isa, class Real>
@@ -218,18 +219,18 @@ SHADEFIT_KERNEL void interleave(const Real* const* from, std::size_t lanes, std:
   }
 }
 
-#define SHADEFIT_INSTANTIATE(Real)                                                            \
-  template void run_instructions<simd::kIsa, Real>(                                           \
-      const Instruction*, const Instruction*, Arithmetic, std::byte*, std::size_t,            \
-      const TextureView*, const Upcoming*, std::size_t);                                      \
-  template void gather<simd::kIsa, Real>(const std::byte*, std::ptrdiff_t, bool, std::size_t, \
-                                         std::add_pointer_t<Real>);                           \
-  template bool admit<simd::kIsa, Real>(const Real*, std::size_t, const Bounds<Real>*,        \
-                                        std::add_pointer_t<Real>);                            \
-  template void split_triples<simd::kIsa, Real>(                                              \
-      const Real*, std::size_t, std::add_pointer_t<Real>, std::add_pointer_t<Real>,           \
-      std::add_pointer_t<Real>);                                                              \
-  template void interleave<simd::kIsa, Real>(const Real* const*, std::size_t, std::size_t,    \
+#define SHADEFIT_INSTANTIATE(Real)                                                               \
+  template void run_instructions<simd::kIsa, Real>(                                              \
+      const Instruction*, const Instruction*, Arithmetic, std::byte*, std::size_t,               \
+      const TextureView*, const Upcoming*, std::size_t);                                         \
+  template void gather<simd::kIsa, Real>(const std::byte*, std::ptrdiff_t, Element, std::size_t, \
+                                         std::add_pointer_t<Real>);                              \
+  template bool admit<simd::kIsa, Real>(const Real*, std::size_t, const Bounds<Real>*,           \
+                                        std::add_pointer_t<Real>);                               \
+  template void split_triples<simd::kIsa, Real>(                                                 \
+      const Real*, std::size_t, std::add_pointer_t<Real>, std::add_pointer_t<Real>,              \
+      std::add_pointer_t<Real>);                                                                 \
+  template void interleave<simd::kIsa, Real>(const Real* const*, std::size_t, std::size_t,       \
                                              std::add_pointer_t<Real>);
 SHADEFIT_INSTANTIATE(float)
 SHADEFIT_INSTANTIATE(double)

@@ -1,36 +1,10 @@
 #include <algorithm>
 
+#include "expr/fuse.h"
 #include "shadefit/expr/machine.h"
 
 namespace shadefit::expr {
 namespace {
-
-/// Merges each product that only one sum uses into that sum, and marks it as skipped.
-void fuse_products(std::vector<Step>& steps, const Tape& tape, std::vector<bool>& runs) {
-  std::vector<int> uses(steps.size());
-  for (const Step& step : steps) {
-    for (const int operand : step.operands) {
-      if (operand >= 0) {
-        ++uses[operand];
-      }
-    }
-  }
-  for (const int output : tape.outputs) {
-    ++uses[output];
-  }
-  for (Step& step : steps) {
-    for (int k = 0; k < 2 && (step.op == Op::add || step.op == Op::subtract); ++k) {
-      const int product = step.operands[k];
-      if (steps[product].op == Op::multiply && runs[product] && uses[product] == 1) {
-        const Op difference = k == 0 ? Op::multiply_subtract : Op::subtract_product;
-        step.op = step.op == Op::add ? Op::multiply_add : difference;
-        step.operands = {steps[product].operands[0], steps[product].operands[1],
-                         step.operands[1 - k]};
-        runs[product] = false;
-      }
-    }
-  }
-}
 
 /// Hands out block registers, the most recently freed first, since that one is still in cache.
 class RegisterPool {
@@ -69,7 +43,7 @@ Schedule::Schedule(const Tape& tape, std::vector<bool> uniform, Arithmetic arith
   }
   std::vector<bool> runs = varying;
   if (mode == Arithmetic::fast) {
-    fuse_products(steps, tape, runs);
+    steps = with_fused_products(tape, runs);
   }
   // Every output gets a block of its own, which its reader may overwrite.
   std::vector<int> outputs = tape.outputs;

@@ -20,6 +20,7 @@ void Tape::validate() const {
       const int operand = step.operands[k];
       valid = k < info(step.op).operands ? operand >= 0 && operand < i : operand == -1;
     }
+    valid = valid && (step.op != Op::select || is_comparison(steps[step.operands[0]].op));
   }
   if (!valid || std::any_of(outputs.begin(), outputs.end(),
                             [&](int output) { return output < 0 || output >= size; })) {
@@ -120,8 +121,7 @@ int TapeBuilder::simplified(const Step& step) {
   const auto value = [&](int i) { return i < 0 ? 0.0 : tape_.steps[i].value; };
   const auto is = [&](int i, double number) { return is_constant(i) && value(i) == number; };
   const auto [a, b, c] = step.operands;
-  const bool compares = step.op == Op::less || step.op == Op::less_equal;
-  if (!compares && is_constant(a) && is_constant(b) && is_constant(c)) {
+  if (!is_comparison(step.op) && is_constant(a) && is_constant(b) && is_constant(c)) {
     const double folded = apply(step.op, value(a), value(b), value(c));
     return std::isfinite(folded) ? constant(folded) : -1;
   }

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <cstdlib>
 #include <exception>
-#include <future>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "shadefit/math/range.h"
 
@@ -46,6 +46,36 @@ struct Loop {
       error = std::current_exception();
     }
   }
+};
+
+/// The threads that help with a loop. On a busy machine one may get its first turn only after the
+/// loop is over. Nobody waits for that one: it finds the door closed, and ends.
+class Crew {
+ public:
+  void help(const std::function<void()>& work) {
+    std::unique_lock lock(mutex_);
+    if (!closed_) {
+      ++working_;
+      lock.unlock();
+      work();
+      lock.lock();
+      --working_;
+      left_.notify_one();
+    }
+  }
+
+  /// Whether everyone has left, within the time.
+  bool close(std::chrono::duration<double> patience) {
+    std::unique_lock lock(mutex_);
+    closed_ = true;
+    return left_.wait_for(lock, patience, [&] { return working_ == 0; });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable left_;
+  int working_ = 0;
+  bool closed_ = false;
 };
 
 std::atomic<int> chosen_thread_count = 0;
@@ -133,16 +163,17 @@ void for_chunks(std::size_t count, std::size_t grain,
   loop.chunks = chunks;
   loop.limit = chunks;
   const auto work = [&] { work_through(loop, run_chunk); };
-  std::vector<std::future<void>> helpers(
-      std::min(chunks, static_cast<std::size_t>(thread_count())) - 1);
-  for (auto& helper : helpers) {
-    helper = std::async(std::launch::async, work);
+  const auto crew = std::make_shared<Crew>();
+  try {
+    for (std::size_t i = std::min(chunks, static_cast<std::size_t>(thread_count())); i > 1; --i) {
+      std::thread([crew, work] { crew->help(work); }).detach();
+    }
+  } catch (...) {
+    loop.fail_from(0);
   }
   work();
-  for (const auto& helper : helpers) {
-    while (helper.wait_for(kPollInterval) != std::future_status::ready) {
-      poll_for(loop);
-    }
+  while (!crew->close(kPollInterval)) {
+    poll_for(loop);
   }
   if (loop.error) {
     std::rethrow_exception(loop.error);

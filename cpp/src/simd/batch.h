@@ -15,6 +15,21 @@
 #define SHADEFIT_KERNEL [[msvc::flatten]]
 #endif
 
+// xsimd 8 has no fused multiply-add for AVX-512, so neither have its transcendentals.
+#if XSIMD_VERSION_MAJOR < 9 && XSIMD_WITH_AVX512F
+namespace xsimd {
+#define SHADEFIT_FUSED(name, intrinsic, Real)                                                 \
+  inline batch<Real> name(const batch<Real>& a, const batch<Real>& b, const batch<Real>& c) { \
+    return intrinsic(a, b, c);                                                                \
+  }
+SHADEFIT_FUSED(fma, _mm512_fmadd_ps, float)
+SHADEFIT_FUSED(fma, _mm512_fmadd_pd, double)
+SHADEFIT_FUSED(fnma, _mm512_fnmadd_ps, float)
+SHADEFIT_FUSED(fnma, _mm512_fnmadd_pd, double)
+#undef SHADEFIT_FUSED
+}  // namespace xsimd
+#endif
+
 namespace shadefit::simd {
 
 constexpr Isa kIsa = Isa::SHADEFIT_ISA;

@@ -9,6 +9,7 @@
 
 #include "shadefit/expr/cost.h"
 #include "shadefit/expr/machine.h"
+#include "shadefit/expr/strided.h"
 #include "shadefit/expr/trace.h"
 #include "shadefit/math/range.h"
 
@@ -49,13 +50,6 @@ struct Argument {
   Domain domain;
 };
 
-/// One lane of an argument or result over a broadcast shape. Strides are in bytes.
-struct Strided {
-  std::byte* data = nullptr;
-  bool is_float32 = false;
-  std::vector<std::ptrdiff_t> strides;
-};
-
 class Formula {
  public:
   /// Throws std::invalid_argument if an argument has no domain.
@@ -68,7 +62,7 @@ class Formula {
   [[nodiscard]] const std::vector<Argument>& arguments() const { return arguments_; }
   [[nodiscard]] const std::vector<Argument>& textures() const { return textures_; }
   /// One unnamed field, unless the result is a struct.
-  [[nodiscard]] std::vector<Field> results() const;
+  [[nodiscard]] const std::vector<Field>& results() const { return results_; }
   /// From every lane of the arguments to every lane of the results.
   [[nodiscard]] const Tape& tape() const { return tape_; }
   [[nodiscard]] Cost cost() const;
@@ -80,7 +74,8 @@ class Formula {
   [[nodiscard]] Columns operator()(const Columns& lanes,
                                    std::span<const TextureView> textures = {}) const;
   /// Inputs of any layout, on all threads, in the precision of the outputs. Those are packed in C
-  /// order, with the lanes of a vector side by side; only their last stride is read.
+  /// order, with the lanes of a vector side by side; only their last stride is read. They are
+  /// float32 or float64, and do not overlap the inputs.
   void evaluate(std::span<const std::size_t> shape, std::span<const Strided> inputs,
                 std::span<const Strided> outputs, std::span<const TextureView> textures) const;
 
@@ -101,6 +96,7 @@ class Formula {
   FunctionPtr function_;
   std::vector<Argument> arguments_;
   std::vector<Argument> textures_;
+  std::vector<Field> results_;
   /// The argument of each input lane.
   std::vector<int> lane_owners_;
   Tape tape_;

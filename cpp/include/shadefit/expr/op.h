@@ -51,6 +51,10 @@ enum class Op : std::uint8_t {
 // clang-format on
 
 constexpr bool is_arithmetic(Op op) { return op < Op::constant; }
+/// The first operand of a select is always one.
+constexpr bool is_comparison(Op op) { return op == Op::less || op == Op::less_equal; }
+/// A function of the maths library, as opposed to an instruction or two.
+constexpr bool is_library_call(Op op) { return op >= Op::exp2 && op <= Op::pow; }
 
 struct OpInfo {
   std::string_view name;
