@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from shadefit.io.tables import read_table
@@ -55,3 +56,26 @@ def test_a_fault_is_named(tmp_path, text, message):
 def test_the_row_numbers_of_pandas_and_r_are_no_column(tmp_path, numbers):
     text = ",radius,red\n{},0,1\n{},0.5,-0.25\n{},1200,1e-3\n".format(*numbers)
     assert read(tmp_path, text) == CLEAN
+
+
+@pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ","), ("\t", ","), (" ", ".")])
+def test_a_long_table_is_read_and_checked_to_its_end(tmp_path, delimiter, mark):
+    values = np.random.default_rng(0).normal(size=(9000, 2))
+    lines = ["x y", *(f"{x!r} {y!r}" for x, y in values.tolist())]
+
+    def read(last=""):
+        text = "\r\n".join(lines).replace(".", mark) + f"\r\n{last}"
+        (tmp_path / "a.csv").write_bytes(text.replace(" ", delimiter).encode())
+        return read_table(tmp_path / "a.csv")
+
+    np.testing.assert_array_equal(list(read().values()), values.T)
+    assert read("1 50%")["y"][-1] == 0.5
+    for fault in ("1 nan", "1", "1 1e999", "1 0.5" if mark == "," else '1 "0,5"'):
+        with pytest.raises(ValueError, match="line 9002"):
+            read(fault)
+
+
+def test_thousands_that_start_late_in_a_long_table_are_noticed(tmp_path):
+    (tmp_path / "a.csv").write_text("1;2\n" * 20000 + "1.000;2\n")
+    with pytest.raises(ValueError, match="decimal or thousands"):
+        read_table(tmp_path / "a.csv")

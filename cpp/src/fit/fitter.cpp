@@ -244,10 +244,10 @@ bool Fitter::has_no_pole(const Column& constants) const {
 std::string Fitter::finish(Dataset data, Column& constants) const {
   climb(data, 2 * kExploringPower, options_.power, constants);
   const bool exchanges = options_.power == kMinimax;
-  const Dataset probes = exchanges ? sampler_.probes(1) : Dataset();
+  const auto probes = exchanges ? sampler_.probes(1) : nullptr;
   for (int round = 0; exchanges && round < 4; ++round) {
     const auto weighted = [&](const Dataset& points) { return errors(points, constants, true); };
-    Dataset peaks = sampler_.peaks(probes, weighted);
+    Dataset peaks = sampler_.peaks(*probes, weighted);
     if (largest(weighted(peaks)) <= 1.01 * largest(weighted(data))) {
       break;
     }
@@ -289,11 +289,12 @@ Fit Fitter::measure(const Column& constants) const {
   for (const Parameter& parameter : problem_.parameters) {
     fit.parameter_names.push_back(parameter.name);
   }
-  const Dataset probes = sampler_.probes(2);
-  fit.max_error = largest(
-      errors(sampler_.peaks(
-                 probes, [&](const Dataset& points) { return errors(points, constants, false); }),
-             constants, false));
+  const auto held_probes = sampler_.probes(2);
+  const Dataset& probes = *held_probes;
+  const auto error_of = [&](const Dataset& points) { return errors(points, constants, false); };
+  // A table has nothing between its rows.
+  fit.max_error =
+      largest(problem_.table ? error_of(probes) : error_of(sampler_.peaks(probes, error_of)));
 
   const Columns values = expr::evaluate_columns(model_.tape, probes.x, constants);
   for (std::size_t i = 0; i < values.size(); ++i) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <map>
 #include <stdexcept>
+#include <unordered_map>
 
 #include "shadefit/expr/machine.h"
 #include "shadefit/math/random.h"
@@ -95,6 +96,12 @@ Sampler::Sampler(const Problem& problem, const Options& options, std::size_t out
     box.push_back(expr::input(input.name));
   }
   chart_ = expr::lower(box, problem.chart ? problem.chart(box) : box);
+  if (problem.table && outputs > 0) {
+    const auto& [x, y] = *problem.table;
+    Dataset all{x, x, y, {}, Column(row_count(x), 1.0 / static_cast<double>(row_count(x)))};
+    weigh(all);
+    table_ = std::make_shared<Dataset>(std::move(all));
+  }
 }
 
 Dataset Sampler::grid_points(std::span<const double> fixed) const {
@@ -171,13 +178,9 @@ void Sampler::weigh(Dataset& data) const {
 }
 
 Dataset Sampler::table_rows(std::size_t most) const {
-  const Table& table = problem_.table.value();  // NOLINT(bugprone-unchecked-optional-access)
-  const std::size_t rows = row_count(table.x);
-  Dataset all{
-      table.x, table.x, table.y, {}, Column(rows, 1.0 / static_cast<double>(std::min(rows, most)))};
-  weigh(all);
+  const std::size_t rows = table_->mass.size();
   if (rows <= most) {
-    return all;
+    return *table_;
   }
   // A stride would fall into step with a table that is a grid.
   Random random(0);
@@ -185,7 +188,9 @@ Dataset Sampler::table_rows(std::size_t most) const {
   for (std::size_t i = 0; i < most; ++i) {
     chosen[i] = (i * rows + random.below(rows)) / most;
   }
-  return all.rows(chosen);
+  Dataset some = table_->rows(chosen);
+  some.mass.assign(most, 1.0 / static_cast<double>(most));
+  return some;
 }
 
 Dataset Sampler::training() const {
@@ -194,8 +199,8 @@ Dataset Sampler::training() const {
   return problem_.table ? table_rows(most) : evaluate(grid_points());
 }
 
-Dataset Sampler::probes(std::uint64_t stream) const {
-  return problem_.table ? table_rows(SIZE_MAX) : evaluate(random_points(stream));
+std::shared_ptr<const Dataset> Sampler::probes(std::uint64_t stream) const {
+  return table_ ? table_ : std::make_shared<Dataset>(evaluate(random_points(stream)));
 }
 
 Dataset Sampler::random_points(std::uint64_t stream) const {
@@ -224,7 +229,7 @@ Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
 
   // The worst probe of each coarse cell, so that one wide peak does not take every place.
   const double cells = std::round(pow(1024.0, 1.0 / dimensions));
-  std::map<double, std::size_t> worst_in_cell;
+  std::unordered_map<std::int64_t, std::size_t> worst_in_cell;
   for (std::size_t row = 0; row < errors.size(); ++row) {
     double cell = 0.0;
     for (std::size_t i = 0; i < probes.box.size(); ++i) {
@@ -232,11 +237,12 @@ Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
       cell = cell * (cells + 1.0) +
              floor(cells * (probes.box[i][row] - range.low) / (range.high - range.low));
     }
-    std::size_t& worst = worst_in_cell.try_emplace(cell, row).first->second;
+    std::size_t& worst =
+        worst_in_cell.try_emplace(static_cast<std::int64_t>(cell), row).first->second;
     worst = errors[row] > errors[worst] ? row : worst;
   }
   std::vector<std::size_t> rows;
-  for (const auto& entry : worst_in_cell) {
+  for (const auto& entry : std::map(worst_in_cell.begin(), worst_in_cell.end())) {
     rows.push_back(entry.second);
   }
   std::stable_sort(rows.begin(), rows.end(),

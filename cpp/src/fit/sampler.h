@@ -1,6 +1,8 @@
 // Where a problem is fitted, and where its error is measured.
 #pragma once
 
+#include <memory>
+
 #include "shadefit/expr/tape.h"
 #include "shadefit/fit/problem.h"
 
@@ -35,7 +37,7 @@ class Sampler {
   [[nodiscard]] Dataset evaluate(Dataset points) const;
   [[nodiscard]] Dataset training() const;
   /// Random points: half of them uniform, and the rest, with no mass, on and near the edges.
-  [[nodiscard]] Dataset probes(std::uint64_t stream) const;
+  [[nodiscard]] std::shared_ptr<const Dataset> probes(std::uint64_t stream) const;
   /// The same points without the target, which serves for tables too.
   [[nodiscard]] Dataset random_points(std::uint64_t stream) const;
   /// The inputs at points of the box.
@@ -54,6 +56,8 @@ class Sampler {
   Options options_;
   std::size_t outputs_;
   expr::Tape chart_;
+  /// A table's rows, weighed once.
+  std::shared_ptr<const Dataset> table_;
 };
 
 }  // namespace shadefit::fit

@@ -64,7 +64,7 @@ Judge::Judge(const fit::Problem& problem) {
   const fit::Sampler sampler(problem, {.probes = 1024 * inputs}, outputs);
   pool_ = sampler.training();
   if (!problem.table) {
-    pool_.append(sampler.probes(1));
+    pool_.append(*sampler.probes(1));
   }
   double scale = 1.0;
   for (const fit::Variable& input : problem.inputs) {

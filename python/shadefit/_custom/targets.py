@@ -214,9 +214,9 @@ class Target:
             return self.function
         axes, places = zip(*(np.unique(x, return_inverse=True) for x in self.x), strict=True)
         shape = tuple(map(len, axes))
-        if np.prod(shape, dtype=float) != len(self.x[0]) or len(
-            set(zip(*places, strict=True))
-        ) != len(self.x[0]):
+        if np.prod(shape, dtype=float) != len(self.x[0]) or np.any(
+            np.bincount(np.ravel_multi_index(places, shape)) != 1
+        ):
             raise ValueError("a LUT needs a table with one row for each combination of its inputs")
         grid = np.empty((*shape, len(self.y)))
         grid[places] = np.transpose(self.y)

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from .files import PathLike, reading
 
 MAX_BYTES = 1 << 28
+#: Of the start of a file, which tells its layout.
+_SAMPLE_LENGTH = 1 << 16
 
 
 class Table(dict[str, NDArray[np.float64]]):
@@ -47,7 +49,7 @@ def _numbers_in(cells: list[str]) -> int:
 
 def _delimiter(text: str) -> str:
     """The one that leaves the most rows of nothing but numbers. Commas may be decimal marks."""
-    sample = text[: 1 << 16]
+    sample = text[:_SAMPLE_LENGTH]
 
     def score(delimiter: str) -> tuple[int, int]:
         rows = [[cell for cell in cells if cell] for _, cells in _rows(sample, delimiter)]
@@ -115,15 +117,46 @@ def _names(header: list[str], used: list[int]) -> list[str]:
     return names
 
 
-def _counts_rows(data: list[Row]) -> bool:
+def _counts_rows(data: list[Row], tail: NDArray[np.float64]) -> bool:
     """pandas and R save row numbers first, under no name."""
     numbers = [cells[0] for _, cells in data]
-    return any(numbers == [str(i + start) for i in range(len(data))] for start in (0, 1))
+    return any(
+        numbers == [str(i + start) for i in range(len(data))]
+        and np.array_equal(tail[:, :1].ravel(), start + len(data) + np.arange(len(tail)))
+        for start in (0, 1)
+    )
+
+
+def _plain_rows(text: str, delimiter: str, before: list[Row]) -> NDArray[np.float64] | None:
+    """The text, if it is nothing but more finite numbers like the rows just before it."""
+    mark = "," if delimiter != "," and "," in text else "."
+    cells = [cell for _, row in before for cell in row]
+    # Only a number with no other reading tells a decimal mark from a thousands separator.
+    is_decimal = any(mark in cell and not _GROUPED[mark].fullmatch(cell) for cell in cells)
+    if not cells or _numbers_in(cells) < len(cells) or not text.strip():
+        return None
+    if mark in text and (not is_decimal or (mark == "," and "." in text)):
+        return None
+    lines = io.BytesIO(text.replace(mark, ".").encode())
+    try:
+        values = np.loadtxt(lines, delimiter=delimiter.strip(" ") or None, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return values if values.shape[1] == len(before[-1][1]) and np.isfinite(values).all() else None
+
+
+def _head_and_tail(text: str, delimiter: str) -> tuple[list[Row], NDArray[np.float64]]:
+    """Rows to look at cell by cell, and the values of any plain rows after them."""
+    if cut := text.find("\n", _SAMPLE_LENGTH) + 1:
+        head = _rows(text[:cut], delimiter)
+        if (tail := _plain_rows(text[cut:], delimiter, head[-100:])) is not None:
+            return head, tail
+    return _rows(text, delimiter), np.empty((0, 0))
 
 
 def _parse(text: str) -> Table:
     delimiter = _delimiter(text)
-    rows = _rows(text, delimiter)
+    rows, tail = _head_and_tail(text, delimiter)
     # The data starts at the first row that is mostly numbers, so that a fault in it is reported.
     first = next(
         (
@@ -140,11 +173,16 @@ def _parse(text: str) -> Table:
     width = max(len(cells) for _, cells in data)
     used = [i for i in range(width) if any(_is_value(_cell(cells, i)) for _, cells in data)]
     header, *units = _headings(rows[:first], used) or [[]]
-    if len(used) > 2 and header[:1] == [""] and _counts_rows(data):
+    if len(used) > 2 and header[:1] == [""] and _counts_rows(data, tail):
         used = used[1:]
     columns = list(zip(used, _names(header, used), strict=True))
     table = Table(
-        (name, np.array([_value(_cell(cells, i), line, name) for line, cells in data]))
+        (
+            name,
+            np.append(
+                [_value(_cell(cells, i), line, name) for line, cells in data], tail[:, i : i + 1]
+            ),
+        )
         for i, name in columns
     )
     table.units = {name: " ".join(_cell(cells, i) for cells in units) for i, name in columns}
