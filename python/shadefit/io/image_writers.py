@@ -14,7 +14,9 @@ def encode_png(image: NDArray[Any]) -> bytes:
     # Two channels would be read as grey and alpha.
     if image.shape[2] == 2:
         image = np.insert(image, 2, 0, axis=2)
-    return bytes(imagecodecs.png_encode(np.ascontiguousarray(image)))
+    # libpng's defaults take six times as long, to save a third at most.
+    options = {"level": 1, "filter": imagecodecs.PNG.FILTER.UP}
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(image), **options))
 
 
 def encode_exr(image: NDArray[Any]) -> bytes:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from .._fit import Fit
 from .._lut import Lut
-from .figures import panels, plain
+from .figures import panel_row, plain
 
 _CHANNEL_COLOURS = ("tab:red", "tab:green", "tab:blue", "tab:gray")
 
@@ -33,7 +33,7 @@ def plot_fit(fit: Fit) -> Figure:
     fitted = np.reshape(fit(*x), target.shape)
     error = (fitted - target) / (np.abs(target) if fit.relative else 1)
     names = [plain(name) for name in fit.domain]
-    figure, (left, right) = panels(2)
+    figure, (left, right) = panel_row(2)
     # Fibres that stand upright, say, leave a two-input fit with a domain of no area.
     is_curve = len(x) == 1 or (len(x) == 2 and np.allclose(x[0], x[1]))
     if is_curve:
@@ -71,7 +71,7 @@ def plot_lut(lut: Lut) -> Figure:
         middle = len(data) // 2
         title += f" at {lut.axis_names[0]} = {inputs[0][middle]:.3g}"
         data = data[middle]
-    figure, all_axes = panels(1 if len(inputs) == 1 else data.shape[-1], size=(3.6, 3.0))
+    figure, all_axes = panel_row(1 if len(inputs) == 1 else data.shape[-1], size=(3.9, 3.0))
     for channel, colour in enumerate(_colours(data.shape[-1])):
         if len(inputs) == 1:
             all_axes[0].plot(inputs[0], data[:, channel], ".-", color=colour)
