@@ -85,8 +85,8 @@ float sf_effects_eyes_eye_caustic_fit(float sin_tilt, float across, float along)
 // Domain: radius in [0, 1].
 // Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.004).
 float sf_effects_eyes_eye_ambient_fit(float radius) {
-    float rim = clamp(1.5894955 * radius - 0.83044523, 0.0, 1.0);
-    return 1.6781158 - 0.20363612 * radius + rim * rim * (-5.3542457 + 3.750506 * rim);
+    float rim = clamp(1.5894957 * radius - 0.83044535, 0.0, 1.0);
+    return 1.6781158 - 0.20363612 * radius + rim * rim * (-5.3542447 + 3.750505 * rim);
 }
 
 // Irradiance on the iris, with its caustic and limbus, in place of n.l. Its arguments come from

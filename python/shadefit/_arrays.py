@@ -10,6 +10,9 @@ Floats = NDArray[np.floating[Any]]
 Columns = list[NDArray[np.float64]]
 Option = TypeVar("Option")
 
+#: A target copies its columns, which is cheap while they stay in the cache.
+_BLOCK_ROWS = 1 << 16
+
 
 def choose(name: str, value: str, options: Mapping[str, Option]) -> Option:
     """The option called `value`, or a ValueError that lists them."""
@@ -44,7 +47,13 @@ def call_target(target: Callable[[Columns], Columns], **arguments: ArrayLike) ->
         raise ValueError(f"the shapes do not broadcast: {shapes}") from None
     typed = [v.dtype for v in arguments.values() if isinstance(v, np.ndarray | np.generic)]
     narrow = bool(typed) and np.result_type(*typed) in (np.float16, np.float32)
-    outputs = target([np.broadcast_to(array, shape) for array in arrays.values()])
-    result: Any = np.stack(outputs, axis=-1, dtype=np.float32 if narrow else np.float64)
+    columns = [np.broadcast_to(array, shape).reshape(-1) for array in arrays.values()]
+    result: Any = None
+    for start in range(0, max(len(columns[0]), 1), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        outputs = target([column[rows] for column in columns])
+        if result is None:
+            result = np.empty((len(columns[0]), len(outputs)), np.float32 if narrow else np.float64)
+        np.stack(outputs, axis=-1, out=result[rows])
     values: Floats = result.reshape(shape if len(outputs) == 1 else (*shape, len(outputs)))[()]
     return values

@@ -2,7 +2,8 @@
 
 #include <stdexcept>
 
-#include "shadefit/effects/vectors.h"
+#include "effects/caustic_kernels.h"
+#include "shadefit/image/channel.h"
 #include "shadefit/math/quadrature.h"
 #include "shadefit/optics/fresnel.h"
 #include "shadefit/parallel/parallel.h"
@@ -18,52 +19,54 @@ constexpr int kRows = 120;
 constexpr Range kContactAngles = closed(0.01, 0.5 * kPi);
 constexpr Range kBlurs = closed(0.015, 0.15);
 
-/// Half of a symmetric map of irradiance.
+/// Half of a symmetric map of irradiance. Its columns are a whole number of batches.
 class Receiver {
  public:
   Receiver(double lowest, int columns)
       : lowest_(lowest), columns_(columns), cells_(kRows * columns) {}
 
   void add(double x, double y, double flux) {
-    const double column = (x - lowest_) / kCell - 0.5;
-    const double row = max(abs(y) / kCell - 0.5, 0.0);
-    if (!(column >= 0.0 && column < columns_ - 1 && row < kRows - 1)) {
+    const double column = (x - lowest_) * (1.0 / kCell) - 0.5;
+    const double row = max(abs(y) * (1.0 / kCell) - 0.5, 0.0);
+    if (!(flux > 0.0 && column >= 0.0 && column < columns_ - 1 && row < kRows - 1)) {
       return;
     }
-    double* cell = &cells_[static_cast<int>(row) * columns_ + static_cast<int>(column)];
-    for (const double share : {1.0 - fract(row), fract(row)}) {
-      cell[0] += flux * share * (1.0 - fract(column));
-      cell[1] += flux * share * fract(column);
+    const auto left = static_cast<int>(column);
+    const auto top = static_cast<int>(row);
+    double* cell = &cells_[top * columns_ + left];
+    for (const double share : {1.0 - (row - top), row - top}) {
+      cell[0] += flux * share * (1.0 - (column - left));
+      cell[1] += flux * share * (column - left);
       cell += columns_;
     }
   }
 
   void write_blurred(double blur, double scale, float* out) const {
     const int reach = static_cast<int>(3.5 * blur / kCell);
-    Column across(cells_.size());
     Column padded(columns_ + 2 * reach);
     Column bell;
     double total = 0.0;
     for (int tap = -reach; tap <= reach; ++tap) {
       total += bell.emplace_back(exp(-0.5 * square(tap * kCell / blur)));
     }
-    for (int row = 0; row < kRows; ++row) {
-      std::fill(padded.begin(), padded.end(), 0.0);
-      for (int tap = -reach; tap <= reach && row + tap < kRows; ++tap) {
-        const double* from = &cells_[(row + tap < 0 ? -1 - row - tap : row + tap) * columns_];
-        for (int x = 0; x < columns_; ++x) {
-          padded[reach + x] += bell[reach + tap] * from[x];
-        }
-      }
-      double* sums = &across[row * columns_];
-      for (int tap = 0; tap <= 2 * reach; ++tap) {
-        for (int x = 0; x < columns_; ++x) {
-          sums[x] += bell[tap] * padded[x + tap];
-        }
-      }
+    const auto sum = SHADEFIT_DISPATCH(sum_rows);
+    Column blurred(columns_);
+    std::vector<const double*> rows;
+    std::vector<const double*> shifts;
+    for (int tap = 0; tap <= 2 * reach; ++tap) {
+      shifts.push_back(&padded[tap]);
     }
-    for (const double sum : across) {
-      *out++ = static_cast<float>(sum * scale / square(total * kCell));
+    const double gain = scale / square(total * kCell);
+    for (int row = 0; row < kRows; ++row) {
+      rows.clear();
+      for (int from = row - reach; from <= row + reach && from < kRows; ++from) {
+        rows.push_back(&cells_[(from < 0 ? -1 - from : from) * columns_]);
+      }
+      sum(rows.data(), bell.data(), rows.size(), columns_, &padded[reach]);
+      sum(shifts.data(), bell.data(), shifts.size(), columns_, blurred.data());
+      for (const double value : blurred) {
+        *out++ = static_cast<float>(value * gain);
+      }
     }
   }
 
@@ -72,6 +75,22 @@ class Receiver {
   int columns_;
   Column cells_;
 };
+
+/// The maps times the sine of their tilt, integrated over it.
+std::vector<float> sum_over_tilts(const std::vector<float>& maps, double max_tilt) {
+  const QuadratureRule tilts = gauss_legendre(32, 0.0, max_tilt);
+  Column sums(maps.size() / kTilts);
+  for (std::size_t i = 0; i < tilts.nodes.size(); ++i) {
+    const double slice = tilts.nodes[i] / max_tilt * (kTilts - 1);
+    const float* below = &maps[static_cast<std::size_t>(slice) * sums.size()];
+    const double weight = tilts.weights[i] * sin(tilts.nodes[i]);
+    const double share = fract(slice);
+    for (std::size_t cell = 0; cell < sums.size(); ++cell) {
+      sums[cell] += weight * lerp<double>(below[cell], below[sums.size() + cell], share);
+    }
+  }
+  return {sums.begin(), sums.end()};
+}
 
 }  // namespace
 
@@ -103,50 +122,36 @@ Caustic::Caustic(const Lens& lens)
   // Rays must land far closer together than the blur is wide.
   const int rings = static_cast<int>(max(128.0, 6.5 / lens.blur));
   const QuadratureRule polar = midpoint_rule(rings, 0.0, lens.contact_angle);
-  std::vector<Vec2<double>> azimuths;
-  for (const double azimuth : midpoint_rule(2 * rings, 0.0, kPi).nodes) {
-    azimuths.push_back({cos(azimuth), sin(azimuth)});
+  const std::size_t rays = 2 * static_cast<std::size_t>(rings);
+  const std::size_t pitch = image::padded(2 * rings);
+  Column azimuths(2 * pitch);
+  for (std::size_t i = 0; const double azimuth : midpoint_rule(2 * rings, 0.0, kPi).nodes) {
+    azimuths[i] = cos(azimuth);
+    azimuths[pitch + i++] = sin(azimuth);
   }
-  // The sphere's centre is the origin.
-  const auto trace = [&](const Vec3<double>& n, const Vec3<double>& l, double area,
-                         Receiver& receiver) {
-    const double facing = dot(n, l);
-    if (facing <= 0.0) {
-      return;
-    }
-    const double passed = 1.0 - optics::fresnel_dielectric(facing, lens.ior);
-    double flux = area * facing * passed;
-    Vec3<double> travel = refracted(-l, n, 1.0 / lens.ior);
-    Vec3<double> from = radius * n;
-    if (const Vec3<double> exit = from - 2.0 * dot(from, travel) * travel; exit.z > base) {
-      // A chord meets a sphere at equal angles, so the same share passes again.
-      flux *= lens.is_droplet ? passed : 0.0;
-      travel = refracted(travel, exit / -radius, lens.ior);
-      from = exit;
-    }
-    if (travel.z < 0.0) {
-      const Vec3<double> landed = from + travel * ((base - lens.depth - from.z) / travel.z);
-      receiver.add(landed.x, landed.y, flux);
-    }
-  };
   auto maps = std::make_shared<std::vector<float>>(kTilts * kRows * columns_);
   parallel::for_each(kTilts, [&](std::size_t slice) {
     const double tilt = max_tilt_ * static_cast<double>(slice) / (kTilts - 1);
     const Vec3<double> l{sin(tilt), 0.0, cos(tilt)};
     Receiver receiver(lowest_along_, columns_);
+    Column landings(3 * pitch);
     for (const double angle : polar.nodes) {
-      const double sine = sin(angle);
-      const double cosine = cos(angle);
       const double area =
-          radius * radius * sine * polar.weights[0] * kPi / static_cast<double>(azimuths.size());
-      for (const Vec2<double>& round : azimuths) {
-        trace({sine * round.x, sine * round.y, cosine}, l, area, receiver);
+          radius * radius * sin(angle) * polar.weights[0] * kPi / static_cast<double>(rays);
+      const RayRing ring{radius, base,       base - lens.depth, lens.ior, lens.is_droplet,
+                         l,      sin(angle), cos(angle),        area};
+      SHADEFIT_DISPATCH(trace_ring)(ring, azimuths.data(), pitch, landings.data());
+      for (std::size_t i = 0; i < rays; ++i) {
+        receiver.add(landings[i], landings[pitch + i], landings[2 * pitch + i]);
       }
     }
     receiver.write_blurred(lens.blur, lens.is_droplet ? 1.0 / l.z : 1.0,
                            &(*maps)[slice * kRows * columns_]);
   });
   maps_ = std::move(maps);
+  if (!lens.is_droplet) {
+    sky_ = std::make_shared<std::vector<float>>(sum_over_tilts(*maps_, max_tilt_));
+  }
 }
 
 Caustic Caustic::droplet(double contact_angle, double ior, double blur) {
@@ -166,8 +171,9 @@ Caustic Caustic::eye(double cornea_radius, double aperture_radius, double iris_d
                   checked("blur", blur, kBlurs), false});
 }
 
-double Caustic::at(double tilt, double across, double along) const {
-  return sample_channel(TextureView{maps_->data(), columns_, kRows, kTilts},
+double Caustic::at(const std::vector<float>& maps, double tilt, double across, double along) const {
+  const int tilts = static_cast<int>(maps.size()) / (kRows * columns_);
+  return sample_channel(TextureView{maps.data(), columns_, kRows, tilts},
                         (along - lowest_along_) / (columns_ * kCell), abs(across) / kMargin,
                         (tilt / max_tilt_ * (kTilts - 1) + 0.5) / kTilts, 0);
 }
@@ -185,7 +191,8 @@ Columns Caustic::direct(const Columns& points) const {
   check_all("sin_tilt", points.at(0), sines);
   check_all("across", points.at(1), closed(-kMargin, kMargin));
   check_all("along", points.at(2), closed(lowest_along_, kMargin));
-  return pointwise([&](auto x) { return at(std::asin(saturate(x[0])), x[1], x[2]); })(points);
+  return pointwise([&](auto x) { return at(*maps_, std::asin(saturate(x[0])), x[1], x[2]); })(
+      points);
 }
 
 Columns Caustic::ambient(const Columns& points) const {
@@ -193,18 +200,16 @@ Columns Caustic::ambient(const Columns& points) const {
     throw std::invalid_argument("ambient light is traced for eyes, not for droplets");
   }
   check_all("radius", points.at(0), closed(0, 1));
-  const QuadratureRule tilts = gauss_legendre(32, 0.0, max_tilt_);
-  const QuadratureRule azimuths = midpoint_rule(32, 0.0, kPi);
+  std::vector<Vec2<double>> ring;
+  for (const double azimuth : midpoint_rule(32, 0.0, kPi).nodes) {
+    ring.push_back({sin(azimuth), cos(azimuth)});
+  }
   return pointwise([&](auto x) {
     double sum = 0.0;
-    for (std::size_t i = 0; i < tilts.nodes.size(); ++i) {
-      double ring = 0.0;
-      for (const double azimuth : azimuths.nodes) {
-        ring += at(tilts.nodes[i], x[0] * sin(azimuth), x[0] * cos(azimuth));
-      }
-      sum += tilts.weights[i] * sin(tilts.nodes[i]) * ring;
+    for (const Vec2<double>& round : ring) {
+      sum += at(*sky_, 0.0, x[0] * round.x, x[0] * round.y);
     }
-    return 2.0 * sum / static_cast<double>(azimuths.nodes.size());
+    return 2.0 * sum / static_cast<double>(ring.size());
   })(points);
 }
 

@@ -49,18 +49,18 @@ std::vector<Disc> scatter_discs(std::size_t count, double least, double most, do
   return discs;
 }
 
-/// Calls paint(texel, place) for each texel, on all threads.
+/// Calls paint(row, y) for each row of texels, on all threads.
 template <class Paint>
 void paint_rows(std::span<float> texels, std::size_t size, const Paint& paint) {
   parallel::for_chunks(size, 1 + 65536 / size, [&](std::size_t begin, std::size_t end) {
     for (std::size_t y = begin; y < end; ++y) {
-      for (std::size_t x = 0; x < size; ++x) {
-        paint(&texels[4 * (y * size + x)],
-              (Place{static_cast<double>(x), static_cast<double>(y)} + 0.5) /
-                  static_cast<double>(size));
-      }
+      paint(texels.subspan(4 * size * y, 4 * size), y);
     }
   });
+}
+
+double centre_of(std::size_t texel, std::size_t size) {
+  return (static_cast<double>(texel) + 0.5) / static_cast<double>(size);
 }
 
 /// Calls paint(texel, disc, offset in radii) within each disc and `margin` around it.
@@ -88,6 +88,49 @@ void paint_discs(std::span<float> texels, std::size_t size, const std::vector<Di
 
 double dome(const Place& offset) { return safe_sqrt(1.0 - dot(offset, offset)); }
 
+/// Four channels of random values on a lattice, blended smoothly.
+class Octave {
+ public:
+  Octave(std::size_t size, std::size_t cells, double weight, std::uint64_t seed, std::size_t number)
+      : cells_(cells), weight_(weight), seed_(seed), number_(number) {
+    for (std::size_t i = 0; i < size; ++i) {
+      const double at =
+          (static_cast<double>(i) + 0.5) * static_cast<double>(cells) / static_cast<double>(size);
+      taps_.emplace_back(static_cast<std::size_t>(at),
+                         static_cast<float>(square(fract(at)) * (3.0 - 2.0 * fract(at))));
+    }
+  }
+
+  void add_to(std::size_t y, std::span<float> row) const {
+    Random above(seed_, (taps_[y].first << 4U) + number_);
+    Random below(seed_, ((taps_[y].first + 1) % cells_ << 4U) + number_);
+    std::vector<float> line(4 * (cells_ + 1));
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      line[i] = i < 4 * cells_
+                    ? static_cast<float>(
+                          weight_ * lerp<double>(above.uniform(), below.uniform(), taps_[y].second))
+                    : line[i - 4 * cells_];
+    }
+    for (float* texel = row.data(); const auto& [cell, share] : taps_) {
+      // Reading all four before writing any lets the compiler use one vector.
+      std::array<float, 4> sums{};
+      for (std::size_t c = 0; c < 4; ++c) {
+        const float left = line[4 * cell + c];
+        sums[c] = texel[c] + (left + share * (line[4 * cell + 4 + c] - left));
+      }
+      texel = std::ranges::copy(sums, texel).out;
+    }
+  }
+
+ private:
+  std::size_t cells_;
+  double weight_;
+  std::uint64_t seed_;
+  std::size_t number_;
+  /// The lattice point before each row or column, and the share of the next.
+  std::vector<std::pair<std::size_t, float>> taps_;
+};
+
 }  // namespace
 
 void ripple_texture(std::span<float> texels, std::size_t size, std::size_t drops, double min_radius,
@@ -99,8 +142,10 @@ void ripple_texture(std::span<float> texels, std::size_t size, std::size_t drops
   const double margin = 1.5 / static_cast<double>(size);
   const std::vector<Disc> discs =
       scatter_discs(drops, min_radius, max_radius, 2.0 * margin, random);
-  paint_rows(texels, size, [](float* texel, const Place& /*place*/) {
-    std::ranges::copy(std::array{0.0F, 0.5F, 0.5F, 0.0F}, texel);
+  paint_rows(texels, size, [](std::span<float> row, std::size_t /*y*/) {
+    for (auto texel = row.begin(); texel != row.end();) {
+      texel = std::ranges::copy(std::array{0.0F, 0.5F, 0.5F, 0.0F}, texel).out;
+    }
   });
   paint_discs(texels, size, discs, margin, [](float* texel, const Disc& disc, const Place& offset) {
     const double nearness = saturate(1.0 - length(offset));
@@ -121,13 +166,29 @@ void streak_texture(std::span<float> texels, std::size_t size, std::size_t lanes
                      min(width, 0.08) * random.uniform(0.15, 0.3),
                      static_cast<double>(random.below(256)) / 255.0});
   }
-  paint_rows(texels, size, [&](float* texel, const Place& place) {
-    const Disc& head = heads[std::min(static_cast<std::size_t>(place.x / width), lanes - 1)];
-    const Place offset = nearest_on_torus(place - head.centre) / head.radius;
-    const double fresh =
-        saturate(1.0 - fract(head.centre.y - place.y) / lerp(0.3, 0.7, head.phase));
-    const double trail = fresh * saturate(2.0 - 2.5 * abs(offset.x) / (0.5 + 0.5 * fresh));
-    std::ranges::copy(std::array{trail, dome({offset.x, 0.7 * offset.y}), 0.0, head.phase}, texel);
+  // Each column's lane, and its offset from the lane's middle in radii.
+  std::vector<std::pair<std::size_t, double>> columns;
+  for (std::size_t x = 0; x < size; ++x) {
+    const std::size_t lane =
+        std::min(static_cast<std::size_t>(centre_of(x, size) / width), lanes - 1);
+    columns.emplace_back(lane, (centre_of(x, size) - heads[lane].centre.x) / heads[lane].radius);
+  }
+  paint_rows(texels, size, [&](std::span<float> row, std::size_t y) {
+    for (std::size_t x = 0, lane = 0; lane < lanes; ++lane) {
+      const Disc& head = heads[lane];
+      const double down =
+          nearest_on_torus(Place{0.0, centre_of(y, size) - head.centre.y}).y / head.radius;
+      const double fresh =
+          saturate(1.0 - fract(head.centre.y - centre_of(y, size)) / lerp(0.3, 0.7, head.phase));
+      const double narrowing = 2.5 / (0.5 + 0.5 * fresh);
+      const bool is_beside_head = abs(0.7 * down) < 1.0;
+      for (; x < size && columns[x].first == lane; ++x) {
+        const double across = columns[x].second;
+        const double trail = fresh * saturate(2.0 - narrowing * abs(across));
+        const double drop = is_beside_head ? dome({across, 0.7 * down}) : 0.0;
+        std::ranges::copy(std::array{trail, drop, 0.0, head.phase}, &row[4 * x]);
+      }
+    }
   });
   paint_discs(texels, size, scatter_discs(still_drops, 0.003, 0.012, 0.0, random), 0.0,
               [](float* texel, const Disc& /*disc*/, const Place& offset) {
@@ -139,37 +200,17 @@ void noise_texture(std::span<float> texels, std::size_t size, std::size_t cells,
                    std::size_t octaves, std::uint64_t seed) {
   checked("cells", static_cast<double>(cells), closed(1, static_cast<double>(size)));
   checked("octaves", static_cast<double>(octaves), closed(1, 12));
-  std::ranges::fill(texels, 0.0F);
+  std::vector<Octave> layers;
   double weight = 0.5 / (1.0 - exp2(-static_cast<double>(octaves)));
   for (std::size_t octave = 0; octave < octaves; ++octave, cells *= 2, weight *= 0.5) {
-    // The two lattice points around each row or column, and the share of the second.
-    std::vector<std::pair<std::size_t, float>> taps;
-    for (std::size_t i = 0; i < size; ++i) {
-      const double at =
-          (static_cast<double>(i) + 0.5) * static_cast<double>(cells) / static_cast<double>(size);
-      taps.emplace_back(static_cast<std::size_t>(at),
-                        static_cast<float>(square(fract(at)) * (3.0 - 2.0 * fract(at))));
-    }
-    parallel::for_chunks(size, 1 + 65536 / size, [&](std::size_t begin, std::size_t end) {
-      std::vector<float> line(4 * (cells + 1));
-      for (std::size_t y = begin; y < end; ++y) {
-        Random above(seed, (taps[y].first << 4U) + octave);
-        Random below(seed, ((taps[y].first + 1) % cells << 4U) + octave);
-        for (std::size_t i = 0; i < line.size(); ++i) {
-          line[i] = i < 4 * cells
-                        ? static_cast<float>(weight * lerp<double>(above.uniform(), below.uniform(),
-                                                                   taps[y].second))
-                        : line[i - 4 * cells];
-        }
-        for (std::size_t x = 0; x < size; ++x) {
-          const float* left = &line[4 * taps[x].first];
-          for (std::size_t c = 0; c < 4; ++c) {
-            texels[4 * (y * size + x) + c] += left[c] + taps[x].second * (left[4 + c] - left[c]);
-          }
-        }
-      }
-    });
+    layers.emplace_back(size, cells, weight, seed, octave);
   }
+  paint_rows(texels, size, [&](std::span<float> row, std::size_t y) {
+    std::ranges::fill(row, 0.0F);
+    for (const Octave& layer : layers) {
+      layer.add_to(y, row);
+    }
+  });
 }
 
 }  // namespace shadefit::effects

@@ -20,7 +20,7 @@ double quantise(double value, Texel texel) {
 GridTarget on_grid(Target target) {
   return [target = std::move(target)](const Columns& axes) {
     // Slabs of the first axis keep the points of a large table from all being in memory at once.
-    std::size_t slab_rows = std::size_t{1} << 20U;
+    std::size_t slab_rows = std::size_t{1} << 17U;
     for (std::size_t i = 1; i < axes.size(); ++i) {
       slab_rows = std::max<std::size_t>(1, slab_rows / axes[i].size());
     }
@@ -32,6 +32,7 @@ GridTarget on_grid(Target target) {
       slab[0].assign(rows.begin(), rows.end());
       const Columns channels = target(tensor_grid(slab));
       std::size_t at = data.size();
+      data.reserve(row_count(channels) / rows.size() * axes[0].size() * channels.size());
       data.resize(at + row_count(channels) * channels.size());
       for (std::size_t row = 0; row < row_count(channels); ++row) {
         for (const Column& channel : channels) {

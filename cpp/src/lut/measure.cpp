@@ -29,27 +29,61 @@ Probes probes_along(const Axis& axis, std::size_t per_cell) {
   return probes;
 }
 
-/// Filters the first axis of `data` (whose other axes hold `inner` values) at one place.
-void blend(std::span<const double> data, std::size_t inner, double texel, std::span<double> out) {
-  const std::size_t first = std::min(static_cast<std::size_t>(texel), data.size() / inner - 2);
-  const double share = texel - static_cast<double>(first);
-  for (std::size_t i = 0; i < inner; ++i) {
-    out[i] = lerp(data[first * inner + i], data[(first + 1) * inner + i], share);
-  }
+/// Texels along a first axis, from `first` on, with `inner` values for each.
+struct Slices {
+  std::span<const double> values;
+  std::size_t inner;
+  std::size_t first = 0;
+};
+
+std::size_t cell_of(double texel, const Axis& axis) {
+  return std::min(static_cast<std::size_t>(texel), axis.size - 2);
 }
 
-/// Appends `data` filtered at every combination of the probes.
-void resample(std::span<const double> data, std::span<const Axis> axes,
-              std::span<const Probes> probes, Column& out) {
-  if (axes.empty()) {
-    out.insert(out.end(), data.begin(), data.end());
-    return;
+/// Writes the slices filtered at each of `texels`, and at every combination of the other axes'
+/// probes. Returns the end of what it wrote.
+double* resample(const Slices& slices, std::span<const double> texels, std::span<const Axis> axes,
+                 std::span<const Probes> probes, double* out) {
+  const bool is_last = axes.size() == 1;
+  Column slice(is_last ? 0 : slices.inner);
+  for (const double texel : texels) {
+    const std::size_t cell = cell_of(texel, axes[0]);
+    const double* below = &slices.values[(cell - slices.first) * slices.inner];
+    double* blended = is_last ? out : slice.data();
+    for (std::size_t i = 0; i < slices.inner; ++i) {
+      blended[i] = lerp(below[i], below[slices.inner + i], texel - static_cast<double>(cell));
+    }
+    out = is_last ? out + slices.inner
+                  : resample({slice, slices.inner / axes[1].size}, probes[1].texels,
+                             axes.subspan(1), probes.subspan(1), out);
   }
-  Column slice(data.size() / axes[0].size);
-  for (const double texel : probes[0].texels) {
-    blend(data, slice.size(), texel, slice);
-    resample(slice, axes.subspan(1), probes.subspan(1), out);
+  return out;
+}
+
+/// At some probes of the first axis, in each format. `rms` holds the sum of squares.
+std::array<Error, 4> errors_at(const Lut& lut, std::span<const double> texels,
+                               std::span<const Probes> probes, std::span<const double> exact) {
+  const std::size_t inner = lut.data.size() / lut.axes[0].size;
+  const std::size_t first = cell_of(texels.front(), lut.axes[0]);
+  Column stored((cell_of(texels.back(), lut.axes[0]) + 2 - first) * inner);
+  Column filtered(exact.size());
+  std::array<Error, 4> errors{};
+  for (std::size_t format = 0; format < errors.size(); ++format) {
+    for (std::size_t i = 0; i < stored.size(); ++i) {
+      const double texel = quantise(lut.data[first * inner + i], static_cast<Texel>(format));
+      const auto channel = [&] { return i % lut.channels; };
+      stored[i] = lut.scale.empty() ? texel : lut.offset[channel()] + lut.scale[channel()] * texel;
+    }
+    resample({stored, inner, first}, texels, lut.axes, probes, filtered.data());
+    double most = 0.0;
+    double squares = 0.0;
+    for (std::size_t i = 0; i < exact.size(); ++i) {
+      most = max(most, abs(filtered[i] - exact[i]));
+      squares += square(filtered[i] - exact[i]);
+    }
+    errors[format] = {.max = std::isnan(squares) ? kInfinity : most, .rms = squares};
   }
+  return errors;
 }
 
 }  // namespace
@@ -65,7 +99,7 @@ std::array<Error, 4> Lut::measure() const {
       2 * static_cast<std::size_t>(clamp(std::round(affordable / 2.0), 1.0, 16.0));
   std::vector<Probes> probes;
   Columns values;
-  std::size_t slab_rows = std::size_t{1} << 22U;
+  std::size_t slab_rows = std::size_t{1} << 20U;
   for (const Axis& axis : axes) {
     values.push_back(probes.emplace_back(probes_along(axis, per_cell)).values);
     slab_rows =
@@ -74,31 +108,26 @@ std::array<Error, 4> Lut::measure() const {
 
   std::array<Error, 4> errors{};
   std::size_t count = 0;
-  const Probes first = probes[0];
-  for (std::size_t begin = 0; begin < first.texels.size(); begin += slab_rows) {
-    const auto part = [&](std::span<const double> all) {
-      all = all.subspan(begin, std::min(slab_rows, all.size() - begin));
-      return Column(all.begin(), all.end());
-    };
-    probes[0].texels = part(first.texels);
-    values[0] = part(first.values);
+  for (std::size_t begin = 0; begin < probes[0].texels.size(); begin += slab_rows) {
+    const std::size_t rows = std::min(slab_rows, probes[0].texels.size() - begin);
+    const auto slab = std::span(probes[0].values).subspan(begin, rows);
+    values[0].assign(slab.begin(), slab.end());
     const Column exact = truth(values);
     count += exact.size();
-    parallel::for_each(errors.size(), [&](std::size_t format) {
-      Column stored(data.size());
-      for (std::size_t i = 0; i < data.size(); ++i) {
-        const double texel = quantise(data[i], static_cast<Texel>(format));
-        stored[i] = scale.empty() ? texel : offset[i % channels] + scale[i % channels] * texel;
-      }
-      Column filtered;
-      filtered.reserve(exact.size());
-      resample(stored, axes, probes, filtered);
-      for (std::size_t i = 0; i < exact.size(); ++i) {
-        const double error = abs(filtered[i] - exact[i]);
-        errors[format].max = std::isfinite(error) ? max(errors[format].max, error) : kInfinity;
-        errors[format].rms += error * error;
-      }
+    const std::size_t row_size = exact.size() / rows;
+    const std::size_t grain = std::max(4 * per_cell, 32768 / row_size);
+    std::vector<std::array<Error, 4>> parts(rows / grain + 1);
+    parallel::for_chunks(rows, grain, [&](std::size_t from, std::size_t to) {
+      parts[from / grain] =
+          errors_at(*this, std::span(probes[0].texels).subspan(begin + from, to - from), probes,
+                    std::span(exact).subspan(from * row_size, (to - from) * row_size));
     });
+    for (const std::array<Error, 4>& part : parts) {
+      for (std::size_t format = 0; format < errors.size(); ++format) {
+        errors[format].max = max(errors[format].max, part[format].max);
+        errors[format].rms += part[format].rms;
+      }
+    }
   }
   for (Error& error : errors) {
     error.rms = sqrt(error.rms / static_cast<double>(count));

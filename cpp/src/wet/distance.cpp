@@ -40,14 +40,20 @@ void distance_to_dry(std::span<const bool> is_wet, std::size_t width, std::span<
   if (out.empty()) {
     return;
   }
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    const double above = i < width ? kInfinity : out[i - width];
-    out[i] = is_wet[i] ? above + 1.0 : 0.0;
-  }
-  for (std::size_t i = out.size() - width; i-- > 0;) {
-    out[i] = min(out[i], out[i + width] + 1.0);
-  }
-  parallel::for_each(out.size() / width,
+  const std::size_t height = out.size() / width;
+  parallel::for_chunks(width, 512, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t y = 0; y < height; ++y) {
+      for (std::size_t i = y * width + begin; i < y * width + end; ++i) {
+        out[i] = is_wet[i] ? (y == 0 ? kInfinity : out[i - width]) + 1.0 : 0.0;
+      }
+    }
+    for (std::size_t y = height - 1; y-- > 0;) {
+      for (std::size_t i = y * width + begin; i < y * width + end; ++i) {
+        out[i] = min(out[i], out[i + width] + 1.0);
+      }
+    }
+  });
+  parallel::for_each(height,
                      [&](std::size_t row) { spread_along(out.subspan(row * width, width)); });
 }
 

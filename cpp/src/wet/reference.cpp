@@ -12,11 +12,12 @@ namespace shadefit::wet {
 namespace {
 
 constexpr Range kLiquidIndices = closed(1, 2);
+constexpr std::size_t kCosines = 48;
 
 /// Over a cosine, with its nodes gathered at 0, where the integrands are not smooth.
 const QuadratureRule& cosine_rule() {
   static const QuadratureRule rule = [] {
-    QuadratureRule made = gauss_legendre(48, 0.0, 1.0);
+    QuadratureRule made = gauss_legendre(kCosines, 0.0, 1.0);
     for (std::size_t i = 0; i < made.nodes.size(); ++i) {
       made.weights[i] *= 2.0 * made.nodes[i];
       made.nodes[i] *= made.nodes[i];
@@ -29,19 +30,35 @@ const QuadratureRule& cosine_rule() {
 /// H at the rule's nodes, by damped iteration.
 class HalfSpace {
  public:
-  explicit HalfSpace(double omega) : omega_(omega), h_(cosine_rule().nodes.size(), 1.0) {
-    for (int round = 0; round < 40; ++round) {
-      Column next = h_;
-      for (std::size_t i = 0; i < h_.size(); ++i) {
-        next[i] = 0.5 * (h_[i] + h(cosine_rule().nodes[i]));
+  explicit HalfSpace(double omega) : omega_(omega), h_(kCosines, 1.0) {
+    // Row j is what node j adds to the first moment at each node.
+    static const Column couplings = [] {
+      const auto& [nodes, weights] = cosine_rule();
+      Column all;
+      for (std::size_t j = 0; j < kCosines; ++j) {
+        for (const double cosine : nodes) {
+          all.push_back(weights[j] * nodes[j] / (cosine + nodes[j]));
+        }
       }
-      h_ = next;
+      return all;
+    }();
+    for (int round = 0; round < 40; ++round) {
+      std::array<double, kCosines> moments{};
+      for (std::size_t j = 0; j < kCosines; ++j) {
+        for (std::size_t i = 0; i < kCosines; ++i) {
+          moments[i] += h_[j] * couplings[j * kCosines + i];
+        }
+      }
+      for (std::size_t i = 0; i < kCosines; ++i) {
+        h_[i] = 0.5 * (h_[i] + from_moment(moments[i]));
+      }
     }
   }
 
+  [[nodiscard]] double omega() const { return omega_; }
+
   [[nodiscard]] double h(double cosine) const {
-    return 1.0 / (sqrt(1.0 - omega_) +
-                  0.5 * omega_ * first_moment([&](double u) { return 1.0 / (cosine + u); }));
+    return from_moment(first_moment([&](double u) { return 1.0 / (cosine + u); }));
   }
 
   [[nodiscard]] double spherical_albedo() const {
@@ -49,6 +66,10 @@ class HalfSpace {
   }
 
  private:
+  [[nodiscard]] double from_moment(double moment) const {
+    return 1.0 / (sqrt(1.0 - omega_) + 0.5 * omega_ * moment);
+  }
+
   template <class Weight>
   [[nodiscard]] double first_moment(const Weight& weight) const {
     const auto& [nodes, weights] = cosine_rule();
@@ -114,8 +135,13 @@ Columns film_shares(const Columns& points) {
 }
 
 double chandrasekhar_h(double cosine, double omega) {
-  return HalfSpace(checked("omega", omega, closed(0, 1)))
-      .h(checked("cosine", cosine, closed(0, 1)));
+  omega = checked("omega", omega, closed(0, 1));
+  // An array call usually has many cosines for each albedo.
+  thread_local HalfSpace latest(omega);
+  if (latest.omega() != omega) {
+    latest = HalfSpace(omega);
+  }
+  return latest.h(checked("cosine", cosine, closed(0, 1)));
 }
 
 Expr porous_albedo(const Expr& dry, const Expr& k) {

@@ -46,7 +46,8 @@ class Caustic {
 
   explicit Caustic(const Lens& lens);
 
-  [[nodiscard]] double at(double tilt, double across, double along) const;
+  [[nodiscard]] double at(const std::vector<float>& maps, double tilt, double across,
+                          double along) const;
   [[nodiscard]] std::vector<fit::Variable> inputs() const;
 
   Lens lens_;
@@ -55,6 +56,8 @@ class Caustic {
   int columns_;
   /// (tilts, rows, columns). Copies share it.
   std::shared_ptr<const std::vector<float>> maps_;
+  /// An eye's maps summed over the tilts of a sky.
+  std::shared_ptr<const std::vector<float>> sky_;
 };
 
 }  // namespace shadefit::effects
