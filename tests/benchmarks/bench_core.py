@@ -1,17 +1,21 @@
-"""Every emitted formula against the same steps in NumPy. Run this file for the ratio of each."""
+"""Every emitted formula against the same steps in NumPy.
+
+Run this file with the start of a layout's name, such as `10⁷`, for the ratio of each.
+"""
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from shadefit import fuzz
-from shadefit.bake import topics
-from support.baked import default_headers
+from support.formula_calls import arguments_of, as_parameters, emitted_formulas
+from support.memory_limit import limit_note, moving_time
 from support.numpy_twin import numpy_twin
-from support.timing import Row, best_time, compare
+from support.timing import Row, best_time, compare, median_and_worst
 
 
 def in_numpy(formula):
@@ -28,94 +32,61 @@ def in_numpy(formula):
     return run
 
 
-def arguments_of(formula, count, dtype):
-    lanes = iter(
-        np.resize(lane, count).astype(dtype) for lane in formula.sample_domain(min(count, 5000), 3)
-    )
-    return [
-        np.stack([next(lanes) for _ in range(a.lanes)], -1) if a.lanes > 1 else next(lanes)
-        for a in formula.arguments
-    ]
+def one_value(formula):
+    return [x[0] if x.ndim > 1 else float(x[0]) for x in arguments_of(formula, 1, "f8")]
 
 
-def as_parameters(formula, arrays):
-    fields = [
-        {a.name: x for a, x in zip(formula.arguments, arrays, strict=True) if a.parameter == i}
-        for i in range(len(formula.parameters))
-    ]
-    return [
-        f if p.struct_name else f[p.name] for p, f in zip(formula.parameters, fields, strict=True)
-    ]
+def strided(formula):
+    return [np.repeat(x, 5, 0)[::5] for x in arguments_of(formula, 10**6, "f4")]
 
 
-def sweep(count, dtype):
-    """(speed-up, name, our time, NumPy's) for each formula that reads no texture, worst first."""
-    found = []
-    for header in (header for topic in topics.NAMES for header in default_headers(topic)):
-        for formula in (f for f in header.formulas if not f.textures and f.cost.ops):
-            arrays = arguments_of(formula, count, dtype)
-            arrays = [x[0] if x.ndim > 1 else float(x[0]) for x in arrays] if count == 1 else arrays
-            theirs, parameters = in_numpy(formula), as_parameters(formula, arrays)
-            # For one value the rival is a single ufunc call, since nobody would chain them.
-            rival = (
-                (lambda: np.hypot(0.8, 0.9)) if count == 1 else (lambda f=theirs, x=arrays: f(*x))
-            )
-            with np.errstate(all="ignore"):
-                slow = best_time(rival, 0.01)
-            fast = best_time(lambda f=formula, x=parameters: f(*x), 0.01)
-            found.append((slow / fast, f"{header.name}.{formula.name}", fast, slow))
-    return sorted(found)
+def broadcast(formula):
+    """Alternate arguments down the columns and along the rows, as when plotting over a grid."""
+    arrays = arguments_of(formula, 1000, "f4")
+    return [x[:, None] if i % 2 else x for i, x in enumerate(arrays)] if arrays[1:] else None
 
 
-def sweep_rows():
-    for count, shown, dtype in (
-        (1, "one value", "float64"),
-        (1000, "10³", "float64"),
-        (10**6, "10⁶", "float32"),
-    ):
-        found = sweep(count, dtype)
-        for which, (_, name, fast, slow) in (
-            ("median", found[len(found) // 2]),
-            ("worst", found[0]),
-        ):
+def with_integers(formula):
+    *others, last = arguments_of(formula, 10**6, "f8")
+    return [*others, np.rint(last).astype(int)]
+
+
+LAYOUTS = {
+    "one value": one_value,
+    "10³ float64": lambda formula: arguments_of(formula, 1000, "f8"),
+    "10⁶ float64, one argument of integers": with_integers,
+    "10⁶ float32, strided": strided,
+    "10³ × 10³ float32, broadcast": broadcast,
+    "10⁷ float32": lambda formula: arguments_of(formula, 10**7, "f4"),
+}
+
+
+def sweep(layout):
+    """A row for each formula whose domain allows the layout."""
+    for name, formula in emitted_formulas():
+        if not (arrays := LAYOUTS[layout](formula)):
+            continue
+        theirs, parameters = in_numpy(formula), as_parameters(formula, arrays)
+        try:
+            fast = best_time(lambda f=formula, x=parameters: f(*x), 0.02)
+        except ValueError:
+            continue
+        if layout == "one value":
+            # The rival is a single ufunc call, since nobody would chain them.
             yield Row(
-                f"{which} of {len(found)} formulas, {shown} {dtype}",
-                fast,
-                "np.hypot" if count == 1 else "the same steps in NumPy",
-                slow,
-                note=name,
+                layout, fast, "np.hypot", best_time(lambda: np.hypot(0.8, 0.9), 0.02), note=name
             )
+            continue
+        with np.errstate(all="ignore"):
+            slow = best_time(lambda f=theirs, x=arrays: f(*x), 0.02)
+        yield Row(layout, fast, "the same steps in NumPy", slow, note=name)
 
 
-def layout_rows():
-    formula, rng = fuzz.layer_response, np.random.default_rng(5)
-    theirs = in_numpy(formula)
-
-    def values(*shape):
-        return rng.random(shape, dtype=np.float32)
-
-    layouts = {
-        "10⁷ float32": lambda: values(3, 10**7),
-        "10⁸ float32": lambda: values(3, 10**8),
-        "10⁷ float64": lambda: rng.random((3, 10**7)),
-        "10⁷ strided": lambda: values(10**7, 3).T,
-        "10⁷ broadcast": lambda: (values(4000, 1), values(2500), 0.3),
-        "10⁷ with integers": lambda: (*values(2, 10**7), rng.integers(0, 4, 10**7)),
-    }
-    for layout, make in layouts.items():
-        x = make()
-        moved = sum(np.asarray(a).nbytes for a in x) + formula(*x).nbytes
-        row = compare(
-            f"layer_response, {layout}", lambda x=x: formula(*x), "NumPy", lambda x=x: theirs(*x)
-        )
-        row.note = f"{moved / row.ours / 1e9:.0f} GB/s"
-        yield row
-    a, b = values(2, 10**7)
-    row = compare(
-        "two ops, 10⁷ float32", lambda: fuzz.k_from_spread(a), "np.add, one core", lambda: a + 1
-    )
-    row.note = f"the memory limit: {2 * b.nbytes / row.ours / 1e9:.0f} GB/s"
-    yield row
+def against_memory(rows):
+    tapes = {name: formula.tape for name, formula in emitted_formulas()}
+    for row in rows:
+        least = moving_time(10**7, tapes[row.note].inputs, len(tapes[row.note].outputs))
+        yield replace(row, peer_name="only moving the bytes", peer=least)
 
 
 def rows():
@@ -123,10 +94,17 @@ def rows():
         return lambda: subprocess.run([sys.executable, "-c", f"import {module}"], check=True)
 
     yield compare("import shadefit", start("shadefit"), "import numpy", start("numpy"), 0.5)
-    yield from sweep_rows()
-    yield from layout_rows()
+    for layout in LAYOUTS:
+        found = list(sweep(layout))
+        yield from median_and_worst(found)
+    yield from median_and_worst(against_memory(found))
+    formula, x = fuzz.layer_response, np.random.default_rng(5).random((3, 10**8), dtype="f4")
+    theirs, note = in_numpy(formula), limit_note(10**8, 3, 1)
+    yield compare(
+        "layer_response, 10⁸ float32", lambda: formula(*x), "NumPy", lambda: theirs(*x), note=note
+    )
 
 
 if __name__ == "__main__":
-    for ratio, name, fast, _ in sweep(int(sys.argv[1]), sys.argv[2]):
-        print(f"{ratio:6.1f} {fast * 1e6:10.1f} µs  {name}")
+    for layout in (name for name in LAYOUTS if name.startswith(sys.argv[1])):
+        print(*sorted(sweep(layout), key=lambda row: row.peer / row.ours), sep="\n")

@@ -5,6 +5,7 @@ from scipy import integrate, optimize
 
 import shadefit
 from shadefit import fuzz
+from support.memory_limit import limit_note
 from support.timing import Row, best_time, compare
 
 RNG = np.random.default_rng(11)
@@ -89,7 +90,8 @@ def mitsuba_rows():
             return fuzz.sggx_phase(u, v, *matrix)
 
         assert np.quantile(np.abs(theirs() / ours() - 1), 0.99) < 1e-3
-        yield compare(f"SGGX phase, 4×10⁶ float32, {layout}", ours, "Mitsuba 3 (LLVM)", theirs, 2)
+        task, note = f"SGGX phase, 4×10⁶ float32, {layout}", limit_note(len(u), 6, 1)
+        yield compare(task, ours, "Mitsuba 3 (LLVM)", theirs, 2, note)
 
 
 def slab_rows():

@@ -3,8 +3,9 @@
 import numpy as np
 
 from shadefit import wet
+from support.memory_limit import limit_note
 from support.numpy_twin import numpy_twin
-from support.timing import best_time, compare, duration
+from support.timing import compare
 
 
 def rows():
@@ -17,7 +18,7 @@ def rows():
         under = albedo * (1 - (c - 1) * (1 - albedo))
         return (1 - p) * under / (1 - p * under)
 
-    note = f"memory-bound: copying the array takes {duration(best_time(albedo.copy))}"
+    note = limit_note(albedo.size, 1, 1)
     yield compare(
         "film albedo, 2048² RGB", lambda: wet.film_albedo(albedo), "NumPy", numpy_film, 10, note
     )
@@ -45,4 +46,5 @@ def rows():
         "NumPy",
         lambda: surface(*lanes, wetness, 0.0, 0.0, 0.0, 1.0),
         10,
+        limit_note(wetness.size, 9, len(wet._water_surface().tape.outputs)),
     )

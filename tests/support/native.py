@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 
 
-def compiled(source):
+def compiled(source, *options):
     """The extern "C" functions of a source file."""
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder) / "peer.so"
-        flags = ["-O3", "-march=native", "-shared", "-fPIC"]
+        flags = ["-std=c++20", "-O3", "-march=native", "-shared", "-fPIC", *options]
         subprocess.run(["c++", *flags, source, "-o", library], check=True)
         return ctypes.CDLL(str(library))

@@ -1,7 +1,7 @@
 """Side-by-side timing for the benchmarks."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 def best_time(function, budget=1.0):
@@ -47,3 +47,10 @@ class Row:
 def compare(task, ours, peer_name, peer, target=None, note=""):
     """Times two functions that do the same work."""
     return Row(task, best_time(ours), peer_name, best_time(peer), target, note)
+
+
+def median_and_worst(rows):
+    """Two rows that stand for a sweep over many formulas."""
+    rows = sorted(rows, key=lambda row: row.peer / row.ours)
+    for which, row in (("median", rows[len(rows) // 2]), ("worst", rows[0])):
+        yield replace(row, task=f"{which} of {len(rows)} formulas, {row.task}")
