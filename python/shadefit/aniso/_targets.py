@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core import aniso as _aniso
 from .._images import Image, Shape, resize, to_unorm
-from ..io.blocks import decode_level, encode_level, pad_to_blocks
+from ..io.blocks import decode_level, encode_level
 from ..io.containers import FORMATS
 from ._filter import FORMULAS
 from ._settings import Encoding
@@ -45,21 +45,12 @@ class Strip:
 
     def store(self, name: str, values: Image) -> Image:
         count = values.shape[2]
+        dtype = np.uint8 if self.encoding.compress else np.uint16
+        codes = to_unorm(values, dtype, count=4 if count == 3 else count)
         if not self.encoding.compress:
-            codes = to_unorm(values, np.uint16, count=4 if count == 3 else count)
             return self._keep(name, _UNCOMPRESSED[count], codes.tobytes(), values)
-        if count == 3:
-            padded = pad_to_blocks(values)
-            codes = to_unorm(padded, np.uint8, count=4)
-            content = self._bc7(codes, _aniso.BlockGoal.texels, padded)
-        else:
-            content = encode_level(to_unorm(values, np.uint8), _BLOCKS[count])
+        content = encode_level(codes, _BLOCKS[count], self.encoding.quality)
         return self._keep(name, _BLOCKS[count], content, values)
-
-    def _bc7(self, codes: Image, goal: _aniso.BlockGoal, values: Image) -> bytes:
-        content = encode_level(codes, _BLOCKS[3], self.encoding.quality)
-        decoded = decode_level(content, _BLOCKS[3], (codes.shape[0], codes.shape[1]))
-        return _aniso.refine_bc7(goal, values, decoded, content)
 
     def _keep(self, name: str, format: str, content: bytes, values: Image) -> Image:
         self.level.put(name, format, self.first_row, content)
@@ -76,8 +67,9 @@ class Strip:
 
     def store_matrix(self, matrix: Image) -> Image:
         if self.encoding.compress and self.encoding.codes == "error":
-            padded = pad_to_blocks(matrix)
-            content = self._bc7(_aniso.choose_codes(padded), _aniso.BlockGoal.lobes, padded)
+            content = encode_level(
+                _aniso.choose_codes(matrix), _BLOCKS[3], self.encoding.quality, matrix
+            )
             texels = self._keep("matrix", _BLOCKS[3], content, matrix)
         else:
             texels = self.store("matrix", FORMULAS["encode_matrix"](matrix))

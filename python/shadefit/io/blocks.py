@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from .._images import Image, Shape
+from .._core import aniso as _aniso
+from .._images import Image, Shape, resize
 from .containers import FORMATS, Texture
 from .files import Bytes
 
@@ -35,8 +36,13 @@ def _with_channels(texels: Image, count: int) -> Image:
     return full
 
 
-def encode_level(texels: Image, format: str, quality: Quality = "veryfast") -> bytes:
-    """From (height, width, channels) uint8, on the calling thread. A missing alpha is opaque."""
+def encode_level(
+    texels: Image, format: str, quality: Quality = "ultrafast", matrices: Image | None = None
+) -> bytes:
+    """From (height, width, channels) uint8, on the calling thread. A missing alpha is opaque.
+
+    BC7 is always opaque. Its blocks are refitted to the texels, or to the `matrices` they encode.
+    """
     import ispc_texcomp
 
     kind = block_kind(format)
@@ -47,6 +53,16 @@ def encode_level(texels: Image, format: str, quality: Quality = "veryfast") -> b
     surface = ispc_texcomp.RGBASurface(padded.data, width, height, width * count)
     settings = [ispc_texcomp.BC7EncSettings.from_profile(quality)] if kind == 7 else []
     blocks: bytes = getattr(ispc_texcomp, f"compress_blocks_bc{kind}")(surface, *settings)
+    if kind == 7:
+        goal = _aniso.BlockGoal.texels if matrices is None else _aniso.BlockGoal.lobes
+        values = (
+            resize(padded[..., :3], (height, width))
+            if matrices is None
+            else pad_to_blocks(matrices)
+        )
+        return _aniso.refine_bc7(
+            goal, values, decode_level(blocks, format, (height, width)), blocks
+        )
     # Its BC1 and BC4 buffers are longer than their blocks.
     return blocks[: FORMATS[format].level_bytes(width, height)]
 
