@@ -2,7 +2,10 @@
 
 import base64
 import json
+import os
 import struct
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -306,3 +309,46 @@ def test_faulty_options_get_one_line_and_write_nothing(options, message, tmp_pat
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_keeps_its_inputs_and_its_earlier_reports(png, tmp_path, capsys):
+    def run(normal, *more):
+        return main(
+            ["aniso", "--normal", str(normal), "--alpha", "0.1", "-o", str(tmp_path), *more]
+        )
+
+    assert run(png("a", hills())) == run(png("b", hills())) == run(png("a", hills())) == 0
+    reports = json.loads((tmp_path / "report.json").read_bytes())["materials"]
+    assert [report["name"] for report in reports] == ["a", "b"]
+    own = tmp_path / "a_normal.dds"
+    before = own.read_bytes()
+    assert run(own, "--no-compress") == 2 and "is an input" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="is an input"):
+        aniso.compile_material(normal=own, alpha=0.1, compress=False).save(tmp_path)
+    assert own.read_bytes() == before
+    (tmp_path / "report.json").write_text('{"mine": 1}')
+    assert run(png("b", hills())) == 2 and "another program's" in capsys.readouterr().err
+
+
+def test_a_name_survives_an_ascii_locale(png, tmp_path):
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "shadefit", "aniso", "--normal", png("né", hills())]
+    subprocess.run([*command, "--alpha", "0.1", "-o", tmp_path], env=os.environ | plain, check=True)
+    (report,) = json.loads((tmp_path / "report.json").read_bytes())["materials"]
+    assert report["name"] == "né" and all((tmp_path / name).exists() for name in report["files"])
+
+
+def test_values_that_are_kept_in_alpha_are_not_missed(png):
+    x, y, _ = np.moveaxis(hills(), 2, 0)
+    packed = png("packed", np.dstack([1 + 0 * x, y, y, x]))
+    plain = png("plain", np.dstack([x, y, 0 * x]))
+    assert np.array_equal(*(lobes(normal=file, alpha=0.1).normal for file in (packed, plain)))
+    with pytest.raises(ValueError, match="only its alpha varies"):
+        lobes(roughness=png("white", np.dstack([1 + 0 * x] * 3 + [x])))
+
+
+def test_arrays_go_to_either_container_as_a_whole_chain():
+    levels = aniso.filter_mips(2 * hills() - 1, 0.1)
+    assert "a_matrix.ktx2" in aniso.encode_mips(levels, "a", container="ktx2").files()
+    with pytest.raises(ValueError, match="mip chain"):
+        aniso.encode_mips(levels[::2])

@@ -2,34 +2,54 @@
 
 import re
 
+import numpy as np
 import pytest
 
+from shadefit.cli import main
+from shadefit.io.image_writers import encode_png
 from support import gpu
 from support.baked import default_headers
 from support.data import ROOT
 
-# The examples of the other pages start from the reader's own files.
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("custom", "fuzz", "optics", "skin", "wet"))]
+PAGES = [
+    page.relative_to(ROOT).as_posix()
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def readers_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for name in ("wall", "brick", "brick_n", "brick_orm", "steel_n"):
+        (tmp_path / f"{name}.png").write_bytes(
+            encode_png(np.full((16, 16, 3), (128, 128, 255), "u1"))
+        )
+    return set(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_python_examples_run(page, tmp_path, readers_files, capsys):
     exec("\n".join(blocks(page, "python")), {})
-    assert "#ifndef" in capsys.readouterr().out or list(tmp_path.iterdir())
+    assert "#ifndef" in capsys.readouterr().out or set(tmp_path.iterdir()) > readers_files
+
+
+def test_the_example_of_a_list_runs(tmp_path, readers_files):
+    (tmp_path / "materials.toml").write_text(blocks("docs/aniso.md", "toml")[0])
+    assert main(["aniso", "materials.toml"]) == 0
+    assert (tmp_path / "out/steel_matrix.dds").exists()
 
 
 def test_the_example_of_a_header_with_its_lut_compiles():
     (example,) = blocks("docs/bake.md", "hlsl")
     (header,) = default_headers("skin")
     assert re.search(r"luts/skin_(\w+)\.dds", example)[1] in [lut.name for lut in header.luts]
-    main = "RWStructuredBuffer<float3> o; [numthreads(1, 1, 1)] void main() { o[0] = shade(0.1, 0.2); }"
+    entry = "RWStructuredBuffer<float3> o; [numthreads(1, 1, 1)] void main() { o[0] = shade(0.1, 0.2); }"
     assert gpu.module_code(
-        "hlsl", example.replace('#include "skin.hlsl"', header.emit("hlsl")) + main
+        "hlsl", example.replace('#include "skin.hlsl"', header.emit("hlsl")) + entry
     )
 
 

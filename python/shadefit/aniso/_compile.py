@@ -19,6 +19,7 @@ from ..io.containers import CONTAINERS, Texture
 from ..io.files import PathLike, Pieces, reading, write_files
 from ..io.gltf_materials import GltfMaterials
 from ..io.images import split_channel
+from ..io.sources import named_files
 from ._filter import FORMULAS, Level, run_filter
 from ._maps import read_maps
 from ._rows import Rows
@@ -39,6 +40,8 @@ class Compiled:
     textures: dict[str, Texture]
     report: dict[str, Any]
     container: str = "dds"
+    #: The files that it was made from, which `save` never replaces.
+    inputs: Sequence[Path] = ()
 
     def pieces(self) -> dict[str, Pieces]:
         encode = CONTAINERS[self.container]
@@ -48,7 +51,8 @@ class Compiled:
         return {name: b"".join(pieces) for name, pieces in self.pieces().items()}
 
     def save(self, folder: PathLike) -> None:
-        write_files({Path(folder, name): pieces for name, pieces in self.pieces().items()})
+        files = {Path(folder, name): pieces for name, pieces in self.pieces().items()}
+        write_files(files, self.inputs)
 
 
 def _alphas(matrix: Image) -> tuple[Image, Image]:
@@ -150,10 +154,13 @@ def _warnings(textures: dict[str, Texture], remedy: str) -> list[str]:
 
 def encode_mips(levels: Sequence[Level], name: str = "material", **options: Any) -> Compiled:
     """The textures of a chain from `filter_mips`. The options are the keys of `Encoding`."""
-    rows = [Rows.of(level) for level in levels]
-    textures, reports = _encode_chain(rows, Encoding.parse(options), _images.channel(1.0))
+    rows, encoding = [Rows.of(level) for level in levels], Encoding.parse(options | {"name": name})
+    if not rows or [row.shape for row in rows] != _images.mip_shapes(rows[0].shape)[: len(rows)]:
+        raise ValueError("levels must be a mip chain, each half the size of the one before")
+    textures, reports = _encode_chain(rows, encoding, _images.channel(1.0))
     warnings = _warnings(textures, "resample the maps, or pass compress=False")
-    return Compiled(name, textures, {"name": name, "warnings": warnings, "levels": reports})
+    facts = {"name": name, "warnings": warnings, "levels": reports}
+    return Compiled(name, textures, facts, encoding.container)
 
 
 def name_of(material: Material) -> str:
@@ -207,4 +214,4 @@ def compile_material(material: Material | None = None, **settings: Any) -> Compi
         "warnings": maps.warnings + _warnings(textures, "use --resample, or --no-compress"),
         "levels": reports,
     }
-    return Compiled(name, textures, facts, material.container)
+    return Compiled(name, textures, facts, material.container, named_files(material))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _images
-from .._arrays import Floats, choose
+from .._arrays import Floats, choose, unmasked
 from .._core import aniso as _aniso
 from .._fit import Fit
 
@@ -61,7 +61,7 @@ def run_filter(
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:
-    array = np.asarray(values)
+    array = unmasked(name, values)
     if array.dtype.kind not in "fiub":
         raise TypeError(f"{name} must be a real number, or a regular array of them")
     return array if array.dtype.kind == "f" else array.astype(np.float32)
@@ -95,7 +95,8 @@ def filter_mips(
     normals = _numbers("normal", normal)
     if normals.shape[-1:] != (3,) or normals.ndim > 3:
         raise ValueError(f"normal has shape {normals.shape}, but must be (height, width, 3)")
-    if np.asarray(normal).dtype.kind == "u":
+    kind = np.asarray(normal).dtype.kind
+    if kind == "u" or (kind == "i" and normals.min() > 1):
         raise ValueError("normal holds unsigned integers: decode it first, as in rgb / 127.5 - 1")
     given = {"alpha_t": alpha_t, "alpha_b": alpha_b, "angle": angle, "coverage": coverage}
     maps = {name: _numbers(name, values) for name, values in given.items() if values is not None}

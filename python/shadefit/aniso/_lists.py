@@ -3,6 +3,7 @@
 import json
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
@@ -49,6 +50,28 @@ def distinct_materials(materials: Iterable[Material]) -> list[Material]:
     return separate
 
 
+class _Report(Schema):
+    version: Literal[1]
+    materials: list[dict[str, Any]]
+
+
+def earlier_reports(path: Path) -> dict[str, Any]:
+    """By name, the materials of a report whose textures are still beside it."""
+    if not path.is_file():
+        return {}
+    try:
+        reports = _Report.parse(json.loads(path.read_bytes())).materials
+        return {
+            r["name"]: r for r in reports if all((path.parent / f).exists() for f in r["files"])
+        }
+    except (ValueError, LookupError):
+        raise ValueError(
+            f"{path} is another program's: move it, or choose another folder"
+        ) from None
+
+
 def report_file(reports: Sequence[Mapping[str, Any]]) -> bytes:
     report = {"version": VERSION, "materials": reports}
-    return (json.dumps(report, indent=1, ensure_ascii=False) + "\n").encode()
+    text = json.dumps(report, indent=1, ensure_ascii=False) + "\n"
+    # Under an ASCII locale, a name from the command line holds its bytes as surrogates.
+    return text.encode(errors="surrogateescape").decode(errors="replace").encode()

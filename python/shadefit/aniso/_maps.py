@@ -13,7 +13,7 @@ from .._core import aniso as _aniso
 from .._images import Image, channel
 from ..io.files import reading
 from ..io.gltf_materials import GltfMaterials, placement
-from ..io.images import normal_channels, one_channel, read_image, split_channel
+from ..io.images import normal_channels, one_channel, read_image, split_channel, without_dxt5nm
 from ._settings import SCALES, Material
 
 
@@ -38,7 +38,7 @@ class Maps:
         return material
 
     def set_normal(self, image: Image, scale_xy: float, green_is_down: bool) -> None:
-        vectors, scale, offset = normal_channels(image)
+        vectors, scale, offset = normal_channels(without_dxt5nm(image))
         factors = (scale_xy, -scale_xy if green_is_down else scale_xy, 1.0)
         for index, factor in enumerate(factors[: vectors.shape[2]]):
             decoded = channel(vectors[..., index], scale * factor, offset * factor)
@@ -122,7 +122,7 @@ def _scalar_map(source: str | float, images: dict[Path, Image]) -> Image:
 def _from_gltf(gltf: GltfMaterials, settings: Material) -> Maps:
     if settings.gltf_material is None and len(gltf.material_names) > 1:
         raise ValueError(f"give gltf_material, one of {', '.join(gltf.material_names)}")
-    material = gltf.document["materials"][gltf.material_index(settings.gltf_material or "0")]
+    material = gltf.document["materials"][gltf.material_index(str(settings.gltf_material or 0))]
     pbr = material.get("pbrMetallicRoughness", {})
     anisotropy = material.get("extensions", {}).get("KHR_materials_anisotropy", {})
     found: dict[str, Any] = {

@@ -15,6 +15,8 @@ SCALES = ("roughness", "alpha", "smoothness", "gloss")
 
 
 class Encoding(Schema):
+    name: Stem | None = Field(default=None, description="starts the names of the files written")
+    container: Literal["dds", "ktx2"] = Field(default="dds", description="the file format")
     target: Literal["matrix", "gltf", "hdrp", "unreal", "filament"] = Field(
         default="matrix", description="the shader: our header's, or an engine's stock one"
     )
@@ -39,7 +41,6 @@ class Encoding(Schema):
 class Material(Encoding):
     """One material's maps. A map is FILE, FILE:CHANNEL or a constant."""
 
-    name: Stem | None = Field(default=None, description="starts the names of the files written")
     normal: File | None = Field(default=None, description="tangent-space normals (default: flat)")
     convention: Convention = Field(
         default="opengl", description="whether green points up or down, in normal and flow maps"
@@ -64,7 +65,9 @@ class Material(Encoding):
     strength: Map | None = Field(default=None, description="glTF's anisotropy strength")
     metallic: Map | None = Field(default=None, description="is packed into the gltf target's map")
     gltf: File | None = Field(default=None, description="read the maps from a .gltf or .glb")
-    gltf_material: str | None = Field(default=None, description="its name or number (default: all)")
+    gltf_material: str | int | None = Field(
+        default=None, description="its name or number (default: all)"
+    )
     coverage: Map | None = Field(default=None, description="0 where the texture is empty")
     wrap: list[Wrap] | None = Field(
         default=None,
@@ -75,7 +78,6 @@ class Material(Encoding):
     method: Method = Field(default="fitted", description="the filter")
     kernel: Kernel = Field(default="box", description="the footprint")
     resample: bool = Field(default=False, description="enlarge the top level to multiples of 4")
-    container: Literal["dds", "ktx2"] = Field(default="dds", description="the file format")
 
     def given(self, *keys: str) -> list[str]:
         return [key for key in keys if getattr(self, key) is not None]

@@ -19,19 +19,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from ..aniso import Material, compile_material
-    from ..aniso._lists import distinct_materials, load_materials, report_file
-    from ..io.files import write_files
-    from ..io.sources import given_options
+    from ..aniso._lists import distinct_materials, earlier_reports, load_materials, report_file
+    from ..io.files import check_writable, write_files
+    from ..io.sources import given_options, named_files
 
-    options, reports = given_options(arguments, Material), []
+    options, report = given_options(arguments, Material), arguments.output / "report.json"
+    check_writable(report)
+    reports = earlier_reports(report.expanduser())
     listed = (
         load_materials(arguments.list, options) if arguments.list else [Material.parse(options)]
     )
+    inputs = named_files(listed)
     for material in distinct_materials(listed):
         compiled = compile_material(material)
-        reports.append(compiled.report)
-        files = compiled.pieces() | {"report.json": report_file(reports)}
-        write_files({arguments.output / name: content for name, content in files.items()})
+        reports[compiled.name] = compiled.report
+        files = compiled.pieces() | {"report.json": report_file(list(reports.values()))}
+        write_files({arguments.output / name: content for name, content in files.items()}, inputs)
         for warning in compiled.report["warnings"]:
             print(f"shadefit: warning: {compiled.name}: {warning}", file=sys.stderr)
         top = compiled.report["levels"][0]
@@ -41,5 +44,5 @@ def run(arguments: argparse.Namespace) -> int:
             f"{len(compiled.report['levels'])} levels{repaired}"
         )
         del compiled, files
-    print(f"see {arguments.output / 'report.json'}")
+    print(f"see {report}")
     return 0

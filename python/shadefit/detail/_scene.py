@@ -15,7 +15,7 @@ from ..io.blocks import block_kind, decode_texture, encode_level
 from ..io.containers import FORMATS, Texture
 from ..io.dds_reader import decode_dds
 from ..io.files import reading
-from ..io.images import normal_channels, one_channel, read_image, split_channel
+from ..io.images import normal_channels, one_channel, read_image, split_channel, without_dxt5nm
 from ._settings import Material
 
 FORMULAS = {formula.name: formula for formula in _detail.shader_formulas()}
@@ -48,7 +48,7 @@ def _read(source: Any, kind: str) -> Image:
         if kind == "gloss" or name:
             image = one_channel(image, name)[..., None]
         if kind == "normal":
-            vectors, scale, offset = normal_channels(image)
+            vectors, scale, offset = normal_channels(without_dxt5nm(image))
             xyz = resize(vectors, (image.shape[0], image.shape[1])) * scale + offset
             if xyz.shape[2] == 2:
                 return np.asarray(0.5 + 0.5 * aniso.decode_normal(np.clip(0.5 + 0.5 * xyz, 0, 1)))
@@ -72,6 +72,10 @@ def _shipped(source: Any, kind: str) -> Texture | None:
         # A GPU reads 0 from the channels that these lack.
         if {4: 1, 5: 2}.get(block_kind(texture.format), 3) < CHANNELS.get(kind, 3):
             raise ValueError(f"it is {texture.format}, which has too few channels for a {kind} map")
+    # The header reads x from red, so DXT5nm has to be encoded again.
+    is_bc3_normal = kind == "normal" and block_kind(texture.format) == 3
+    if is_bc3_normal and without_dxt5nm(decode_texture(texture)).shape[2] == 2:
+        return None
     return texture if FORMATS[texture.format].block_side > 1 else None
 
 

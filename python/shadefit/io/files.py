@@ -53,7 +53,7 @@ def write_files(contents: Mapping[Path, bytes | Pieces], inputs: Collection[Path
     for path, content in contents.items():
         check_writable(path)
         pieces = content if isinstance(content, list) else [content]
-        is_input = path.exists() and any(map(path.samefile, inputs))
+        is_input = path.exists() and any(each.exists() and each.samefile(path) for each in inputs)
         if is_input and path.read_bytes() != b"".join(pieces):
             raise ValueError(f"{path} is an input, and would be replaced: write to another folder")
     new_folders = {f for path in contents for f in path.absolute().parents if not f.exists()}

@@ -135,10 +135,18 @@ def one_channel(image: Image, name: str | None) -> Image:
     count = image.shape[2]
     if name is None and not is_grey(image):
         raise ValueError("it is in colour: name the channel to read, as in FILE:g")
+    if name is None and count == 4 and np.ptp(image[..., 3]) and not np.ptp(image[..., 1]):
+        raise ValueError("only its alpha varies: name the channel to read, as in FILE:a")
     index = "rgba".index(name or "g")
     if index >= count and (count > 1 or name == "a"):
         raise ValueError(f"it has no channel {name}")
     return image[..., min(index, count - 1)]
+
+
+def without_dxt5nm(normals: Image) -> Image:
+    """Unity's DXT5nm keeps x in alpha, and fills red. No other normal map has that red throughout."""
+    is_packed = normals.shape[2] == 4 and normals.dtype == np.uint8 and normals[0, 0, 0] == 255
+    return normals[..., [3, 1]] if is_packed and normals[..., 0].min() == 255 else normals
 
 
 def normal_channels(image: Image) -> tuple[Image, float, float]:
