@@ -237,8 +237,13 @@ bool Fitter::has_no_pole(const Column& constants) const {
                             input.range.high - (input.range.open_high ? inset : 0.0)));
   }
   Exprs arguments = expr::replay(sampler_.chart(), box);
-  arguments.insert(arguments.end(), constants.begin(), constants.end());
-  return expr::is_finite_on(expr::lower(box, expr::replay(model_.tape, arguments)), ranges);
+  try {
+    arguments.insert(arguments.end(), constants.begin(), constants.end());
+    return expr::is_finite_on(expr::lower(box, expr::replay(model_.tape, arguments)), ranges);
+  } catch (const std::invalid_argument&) {
+    // A step on constants alone, such as the root of a negative one, was not finite.
+    return false;
+  }
 }
 
 std::string Fitter::finish(Dataset data, Column& constants) const {

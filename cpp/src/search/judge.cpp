@@ -127,7 +127,7 @@ Verdict Judge::examine(Candidate candidate, double to_beat, Workspace& workspace
   tuner(candidate.program, *points_, {kScorePower, 30}, workspace);
   const double seen = tuner(candidate.program, *points_, {32, 20}, workspace).norm;
   Verdict verdict{candidate, kInfinity, std::nullopt};
-  if (!(seen < to_beat)) {
+  if (!(seen < to_beat) || !candidate.program.folds_finitely(candidate.program.constants())) {
     return verdict;
   }
 

@@ -11,6 +11,9 @@ namespace {
 /// `fixed` holds the constants that are not to be fitted.
 std::optional<fit::Fit> refit(const Program& program, fit::Problem& problem, Column& constants,
                               const std::vector<bool>& fixed) {
+  if (!program.folds_finitely(constants)) {
+    return std::nullopt;
+  }
   Column starts;
   for (std::size_t i = 0; i < constants.size(); ++i) {
     starts.insert(starts.end(), fixed[i] ? 0 : 1, constants[i]);
@@ -45,7 +48,8 @@ void drop_idle_modifiers(Program& program, const fit::Problem& problem) {
   const Columns before = expr::evaluate_columns(program.tape(), points);
   const auto try_change = [&](auto& part, const auto& changed) {
     const auto kept = std::exchange(part, changed);
-    if (expr::evaluate_columns(program.tape(), points) != before) {
+    if (!program.folds_finitely(program.constants()) ||
+        expr::evaluate_columns(program.tape(), points) != before) {
       part = kept;
     }
   };

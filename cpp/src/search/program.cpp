@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <stdexcept>
 
 namespace shadefit::search {
 namespace {
@@ -29,6 +30,12 @@ Expr compute(Kind kind, const Exprs& in) {
     default:
       return cos(in[0]);
   }
+}
+
+expr::Tape tape_with(const Program& program, const Column& constants) {
+  Exprs x(program.inputs);
+  std::generate(x.begin(), x.end(), [] { return expr::input("x"); });
+  return expr::lower(x, program.trace(x, {constants.begin(), constants.end()}));
 }
 
 }  // namespace
@@ -104,11 +111,15 @@ Exprs Program::trace(const Exprs& x, const Exprs& c) const {
   return chosen;
 }
 
-expr::Tape Program::tape() const {
-  Exprs x(inputs);
-  std::generate(x.begin(), x.end(), [] { return expr::input("x"); });
-  const Column values = constants();
-  return expr::lower(x, trace(x, {values.begin(), values.end()}));
+expr::Tape Program::tape() const { return tape_with(*this, constants()); }
+
+bool Program::folds_finitely(const Column& values) const {
+  try {
+    tape_with(*this, values);
+    return true;
+  } catch (const std::invalid_argument&) {
+    return false;
+  }
 }
 
 }  // namespace shadefit::search

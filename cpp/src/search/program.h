@@ -65,6 +65,8 @@ struct Program {
   [[nodiscard]] Column constants() const;
   [[nodiscard]] Exprs trace(const Exprs& x, const Exprs& c) const;
   [[nodiscard]] expr::Tape tape() const;
+  /// Whether each step that depends only on constants is finite with these. If not, tracing throws.
+  [[nodiscard]] bool folds_finitely(const Column& values) const;
 };
 
 }  // namespace shadefit::search
