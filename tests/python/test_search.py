@@ -128,3 +128,26 @@ def test_a_model_may_use_a_columns_title_and_the_log_may_lack_its_letters(tmp_pa
     )
     found = shadefit.Fit.load(tmp_path / "t_fit/fits/model.json")
     assert found.params == pytest.approx({"a": 3, "b": 2})
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_finalist_whose_constants_give_nan_does_not_lose_the_search(seed):
+    def cauchy(x):
+        return 1.5 + 4000 / x**2
+
+    found = search(cauchy, {"x": (400, 700)}, steps=500 * (1 + seed % 3 * 4), seed=seed)
+    assert found(550) == pytest.approx(cauchy(550), abs=1e-3)
+
+
+def test_a_models_parameters_may_be_far_from_one(tmp_path):
+    x = np.linspace(400, 700, 31)
+    np.savetxt(
+        tmp_path / "t.csv",
+        np.c_[x, 7 * np.exp(-(((x - 580) / 40) ** 2))],
+        header="nm y",
+        comments="",
+    )
+    words = ["fit", str(tmp_path / "t.csv"), "--steps", "100", "-o", str(tmp_path / "o")]
+    assert main([*words, "--model", "a * exp(-((nm - b) / c)^2)"]) == 0
+    found = shadefit.Fit.load(tmp_path / "o/fits/model.json").params
+    assert np.abs([found[name] for name in "abc"]) == pytest.approx([7, 580, 40])

@@ -95,18 +95,33 @@ class TableJob:
         self._titles = inputs
         self._target = tuple(choose("a column", title, table) for title in inputs + outputs)
         self._domain = {
-            name: (column.min(), column.max())
+            name: (float(column.min()), float(column.max()))
             for name, column in zip(_identifiers(inputs), self._target, strict=False)
         }
         self._described = f"{', '.join(outputs)} as a function of {', '.join(inputs)}"
         self.summary = [self._described]
+
+    def _scaled_starts(self, names: list[str]) -> list[dict[str, float]]:
+        """From 1, a peak at 555 nm is out of reach. A parameter may be a place, width, rate or height."""
+        scales = [1.0, np.abs(self._target[-1]).max()]
+        for low, high in self._domain.values():
+            scales += [(low + high) / 2, (high - low) / 4, 4 / (high - low)]
+        draws = np.random.default_rng(0).choice(scales, (48, len(names)))
+        return [dict(zip(names, row, strict=True)) for row in np.unique(draws, axis=0).tolist()]
 
     def _fit_model(self) -> list[Fit]:
         arguments = self._arguments
         options = {"name": "model", "relative": arguments.relative, "seed": arguments.seed}
         if arguments.model:
             model, params = _parse_model(arguments.model, self._titles)
-            return [fit(model, self._target, self._domain, params, starts=32, **options)]
+            fits = [fit(model, self._target, self._domain, params, starts=32, **options)]
+            for start in self._scaled_starts(list(params)):
+                with contextlib.suppress(ValueError):
+                    fits.append(fit(model, self._target, self._domain, start, starts=1, **options))
+            # Rounding alone must not displace the plain start, whose signs are the expected ones.
+            best = min(fits, key=lambda found: found.max_error)
+            noise = 1e-9 * (1 if best.relative else np.abs(self._target[-1]).max())
+            return [best if best.max_error < 0.99 * fits[0].max_error - noise else fits[0]]
         fits = []
         for below in range(5):
             for above in itertools.count(0 if below else 1):
@@ -124,7 +139,7 @@ class TableJob:
     def _tabulate(self, best: Fit) -> list[Lut]:
         outputs = np.abs(self._target[len(self._domain) :])
         matching = max(
-            best.max_error * (outputs.min() if best.relative else 1), 1e-5 * outputs.max()
+            best.max_error * (outputs.min() if best.relative else 1), 1e-5 * (outputs.max() or 1)
         )
         if self._arguments.lut_error is not None:
             return [tabulate(self._target, self._domain, self._arguments.lut_error)]

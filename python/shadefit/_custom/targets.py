@@ -20,6 +20,8 @@ Domain = Mapping[str, tuple[float, float]]
 #: Points with the values there. A point is a number, or a tuple in the domain's order.
 ExactPoints = Mapping[Any, ArrayLike]
 
+_ENOUGH_TO_TRUST = 16
+
 
 def positional(function: Callable[..., Any], names: Sequence[str]) -> Callable[..., Any]:
     """Takes values in the order of `names`, and passes them by name if the function has them all."""
@@ -63,7 +65,7 @@ def on_columns(
     function: Callable[..., Any], names: Sequence[str], what: str = "target"
 ) -> Callable[[Columns], Columns]:
     """A Python function as a C++ target. One that is not elementwise is called point by point."""
-    call = positional(function, names)
+    call, is_trusted = positional(function, names), False
 
     def at_once(columns: Columns) -> Columns:
         return _as_columns(call(*(column.copy() for column in columns)), len(columns[0]), what)
@@ -79,14 +81,19 @@ def on_columns(
         return np.ravel(result) if np.ndim(result) else result
 
     def target(columns: Columns) -> Columns:
+        nonlocal is_trusted
         count = len(columns[0])
         # A NaN is reported with its place, which says more than NumPy's warning.
         with np.errstate(all="ignore"):
             with contextlib.suppress(TypeError, ValueError, IndexError):
-                # A sum or a norm that was written for one point runs over all of them, unnoticed.
                 together, row = at_once(columns), count // 3
+                # With as many points as outputs, a square result may be either way round.
+                if is_trusted and (count != len(together) or count == 1):
+                    return together
+                # A sum or a norm that was written for one point runs over all of them, unnoticed.
                 alone = at_once([column[row : row + 1] for column in columns])
                 if _is_elementwise(together, alone, row):
+                    is_trusted = count > _ENOUGH_TO_TRUST
                     return together
             result = np.array([at_point(row) for row in np.transpose(columns).tolist()])
         return _as_columns(result, count, what)
@@ -190,7 +197,10 @@ class Target:
         if kept.sum() < 2:
             raise ValueError("the table has fewer than two rows")
         if domain is None:
-            domain = {n: (table[n][kept].min(), table[n][kept].max()) for n in list(table)[:-1]}
+            domain = {
+                n: (float(table[n][kept].min()), float(table[n][kept].max()))
+                for n in list(table)[:-1]
+            }
         ranges = _ranges(domain)
         if not set(ranges) < set(table):
             raise ValueError(

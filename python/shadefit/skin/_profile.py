@@ -51,7 +51,7 @@ def _millimetres(name: str, below: str) -> float:
     words = re.findall(r"[^\s_,()\[\]/]+", f"{name} {below}".casefold())
     if len(words) > 1 and words[-1] in _MILLIMETRES:
         return _MILLIMETRES[words[-1]]
-    if below.strip() or re.search(r"[(\[/\N{REPLACEMENT CHARACTER}]", name):
+    if below.strip(" -") or re.search(r"[(\[/\N{REPLACEMENT CHARACTER}]", name):
         raise ValueError(f"the unit of {name!r} is not one of mm, cm, m, um, nm and in")
     return 1.0
 
