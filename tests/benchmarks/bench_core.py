@@ -25,9 +25,11 @@ def in_numpy(formula):
 
     def run(*arguments):
         pairs = zip(arguments, widths, strict=True)
-        lanes = iter(twin(*(x[..., k] if n > 1 else x for x, n in pairs for k in range(n))))
+        inputs = [x[..., k] if n > 1 else x for x, n in pairs for k in range(n)]
+        lanes = twin(*inputs)
+        lanes = iter(np.broadcast_arrays(*lanes) if len(lanes) > 1 else lanes)
         parts = ([next(lanes) for _ in range(count)] for count in fields)
-        return [np.stack(np.broadcast_arrays(*p), -1) if len(p) > 1 else p[0] for p in parts]
+        return [np.stack(p, -1) if len(p) > 1 else np.ascontiguousarray(p[0]) for p in parts]
 
     return run
 

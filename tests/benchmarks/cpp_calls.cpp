@@ -19,7 +19,7 @@ std::vector<Formula> unfitted_formulas() {
   using namespace shadefit;
   std::vector<Formula> all;
   for (const auto& topic :
-       {aniso::shader_formulas(), detail::shader_formulas(), fuzz::shader_formulas(),
+       {aniso::shader_formulas(), detail_maps::shader_formulas(), fuzz::shader_formulas(),
         optics::shader_formulas(), skin::shader_formulas(), wet::shader_formulas()}) {
     all.insert(all.end(), topic.begin(), topic.end());
   }

@@ -86,6 +86,39 @@ def test_one_value_with_vectors_is_a_row_of_an_array_call(vector):
         assert_allclose(value, row[0], rtol=1e-12)
 
 
+@pytest.mark.parametrize("topic", topics.NAMES)
+def test_grids_give_what_their_expanded_arrays_give(topic):
+    """Work on a row, a column or a plane alone is done once."""
+    shapes = [(60, 1, 1), (1, 50, 1), (60, 1, 50), (1, 1, 1), (50,), (60, 50, 50)]
+    for name, formula in emitted_formulas([topic]):
+        small, expanded = [], []
+        for i, x in enumerate(arguments_of(formula, 5000, "f8")):
+            small.append(np.resize(x, shapes[(i + len(name)) % 6] + x.shape[1:]))
+            expanded.append(np.broadcast_to(small[-1], shapes[-1] + x.shape[1:]).copy())
+        try:
+            right = fields_of(formula(*as_parameters(formula, expanded)))
+        except ValueError:  # Its arguments are not independent.
+            with pytest.raises(ValueError):
+                formula(*as_parameters(formula, small))
+            continue
+        for got, wanted in zip(
+            fields_of(formula(*as_parameters(formula, small))), right, strict=True
+        ):
+            # Other products are fused, and a square root near 0 turns that rounding into 1e-8.
+            assert np.allclose(got, wanted, rtol=1e-7, atol=1e-7), name
+
+
+def test_a_bad_value_in_a_broadcast_argument_is_named():
+    u, v = np.tile([0.0, 0, 1], (600, 1, 1)), np.tile([0.0, 0, 1], (500, 1))
+    with pytest.raises(ValueError, match="alpha is 7"):
+        fuzz.sggx_fibre_phase(u, v, v, [*[0.5] * 499, 7])
+    with pytest.raises(ValueError, match="alpha is nan"):
+        fuzz.sggx_fibre_phase(u, v, v, np.nan)
+    u[77, 0, 0] = 1
+    with pytest.raises(ValueError, match=r"u must be a unit vector \(got u = 1, 0, 1"):
+        fuzz.sggx_fibre_phase(u, v, v, 0.5)
+
+
 def test_broadcasting_and_keywords():
     u, v, d = RNG.uniform(0.1, 1, (50, 1, 3)), RNG.uniform(0.1, 1, (3, 40)).T, np.arange(3)
     assert_allclose(fuzz.layer_response(u, density=d, n_dot_v=v), response(u, v, d), rtol=1e-13)

@@ -1,13 +1,10 @@
-// A formula over strided, broadcast arrays.
+#include "expr/array_call.h"
+
 #include <algorithm>
-#include <functional>
-#include <numeric>
-#include <stdexcept>
 
 #include "expr/machine_kernels.h"
 #include "expr/native.h"
 #include "expr/walk.h"
-#include "shadefit/expr/formula.h"
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::expr {
@@ -38,42 +35,35 @@ Bounds<Real> bounds_of(const Range& range) {
   return bounds;
 }
 
-}  // namespace
-
 template <class Real>
 class ArrayCall {
  public:
-  ArrayCall(const Formula& formula, std::span<const std::size_t> shape,
-            std::span<const Strided> inputs, std::span<const Strided> outputs,
-            std::span<const TextureView> textures)
-      : formula_(formula),
-        outputs_(outputs),
-        textures_(textures),
-        size_(std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies())),
-        uniform_(inputs.size()) {
-    walks_.reserve(inputs.size());
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const Argument& argument = formula.arguments_[formula.lane_owners_[i]];
-      const Walk& walk = walks_.emplace_back(inputs[i], shape);
-      // The check of a unit vector's length also finds whatever is wrong with its lanes.
-      bounds_.push_back(argument.domain.unit_length
-                            ? std::nullopt
-                            : std::optional(bounds_of<Real>(argument.domain.range)));
+  explicit ArrayCall(const ArrayJob& job)
+      : job_(job), outputs_(job.outputs), size_(points_in(job.shape)), uniform_(job.inputs.size()) {
+    walks_.reserve(job.inputs.size());
+    bounds_.reserve(job.inputs.size());
+    for (std::size_t i = 0; i < job.inputs.size(); ++i) {
+      const std::optional<Range>& range = job.program->ranges[i];
+      const Walk& walk = walks_.emplace_back(job.inputs[i], job.shape);
+      bounds_.push_back(range ? std::optional(bounds_of<Real>(*range)) : std::nullopt);
       // A schedule of its own pays for itself after a few blocks.
-      if (walk.even_stride() == 0 && size_ > 8 * kBlock) {
+      if (walk.even_stride() == 0 && size_ > 16 * kBlock &&
+          range.value_or(Range()).accepts(walk.value(0))) {
         uniform_[i] = true;
-        known_[static_cast<int>(i)] = checked(argument.name, walk.value(0), argument.domain.range);
+        known_[static_cast<int>(i)] = checked("", walk.value(0), range.value_or(Range()));
       }
     }
   }
 
   void run() const {
     const std::optional<Tape> specialised =
-        known_.empty() ? std::nullopt : std::optional(formula_.guarded_.specialised(known_, false));
-    const auto schedule =
-        specialised ? std::make_shared<const Schedule>(*specialised, uniform_, Arithmetic::fast)
-                    : formula_.all_varying_;
-    const Tape& tape = specialised ? *specialised : formula_.guarded_;
+        known_.empty() ? std::nullopt
+                       : std::optional(job_.program->tape.specialised(known_, false));
+    const Tape& tape = specialised ? *specialised : job_.program->tape;
+    std::optional<Schedule> own_schedule;
+    const Schedule* schedule = specialised || job_.all_varying == nullptr
+                                   ? &own_schedule.emplace(tape, uniform_, Arithmetic::fast)
+                                   : job_.all_varying;
     const std::size_t steps = schedule->instructions.size() + walks_.size() + outputs_.size();
     const std::size_t sweeps = steps * (size_ / kBlock);
     const bool compiles =
@@ -87,7 +77,7 @@ class ArrayCall {
                                    : std::max(1 + kSweepsToStart / steps,
                                               std::min<std::size_t>(size_ / kBlock / 32, 2048));
     parallel::for_chunks(size_, blocks * kBlock, [&](std::size_t begin, std::size_t end) {
-      Machine<Real> machine(*schedule, textures_);
+      Machine<Real> machine(*schedule, job_.textures);
       machine.set_uniforms(Column(walks_.size()));
       if (code) {
         run_native(*code, layout, machine, begin, end);
@@ -119,7 +109,7 @@ class ArrayCall {
                                         std::min(bounds->highest, bounds->high)})
                  : std::nullopt);
     }
-    for (const auto& check : formula_.checks_) {
+    for (const auto& check : job_.program->checks) {
       layout.check_limits.push_back({check.low, check.high});
     }
     return layout;
@@ -128,7 +118,7 @@ class ArrayCall {
   /// The interpreter takes a last, short block, and any with a value to clamp or to refuse.
   void run_native(const NativeCode& code, const Layout& layout, Machine<Real>& machine,
                   std::size_t begin, std::size_t end) const {
-    NativeMachine<Real> native(code, textures_);
+    NativeMachine<Real> native(code, job_.textures);
     std::vector<const void*> streams(layout.inputs.size() + layout.outputs.size());
     for (; begin + kBlock <= end; begin += kBlock) {
       auto stream = streams.begin();
@@ -177,15 +167,15 @@ class ArrayCall {
       }
     }
     machine.run(count, upcoming);
-    for (std::size_t i = 0; i < formula_.checks_.size(); ++i) {
-      const auto low = static_cast<Real>(formula_.checks_[i].low);
-      const auto high = static_cast<Real>(formula_.checks_[i].high);
+    for (std::size_t i = 0; i < job_.program->checks.size(); ++i) {
+      const auto low = static_cast<Real>(job_.program->checks[i].low);
+      const auto high = static_cast<Real>(job_.program->checks[i].high);
       const Bounds<Real> bounds{low, high, low, high};
       Real* values = machine.output(outputs_.size() + i);
       valid &= admit_(values, count, &bounds, values);
     }
     if (!valid) {
-      explain(begin, count);
+      job_.explain(job_.shape, begin, count);
     }
     for (std::size_t first = 0; first < outputs_.size();) {
       const std::size_t lanes = output_lanes(first);
@@ -250,20 +240,8 @@ class ArrayCall {
     return scratch;
   }
 
-  /// The single-point call has the messages, and the last word on values at a limit.
-  void explain(std::size_t begin, std::size_t count) const {
-    for (std::size_t index = begin; index < begin + count; ++index) {
-      Column point;
-      for (const Walk& walk : walks_) {
-        point.push_back(walk.value(index));
-      }
-      std::ignore = formula_(point, textures_);
-    }
-  }
-
-  const Formula& formula_;
+  const ArrayJob& job_;
   std::span<const Strided> outputs_;
-  std::span<const TextureView> textures_;
   std::size_t size_;
   std::vector<Walk> walks_;
   std::vector<std::optional<Bounds<Real>>> bounds_;
@@ -277,17 +255,13 @@ class ArrayCall {
       SHADEFIT_DISPATCH(interleave, Real);
 };
 
-void Formula::evaluate(std::span<const std::size_t> shape, std::span<const Strided> inputs,
-                       std::span<const Strided> outputs,
-                       std::span<const TextureView> textures) const {
-  if (inputs.size() != lane_owners_.size() || outputs.size() != tape_.outputs.size() ||
-      textures.size() != textures_.size()) {
-    throw std::invalid_argument(function_->name + " got the wrong number of arrays");
-  }
-  if (outputs[0].element == Element::float32) {
-    ArrayCall<float>(*this, shape, inputs, outputs, textures).run();
+}  // namespace
+
+void run_pointwise(const ArrayJob& job) {
+  if (job.precision == Element::float32) {
+    ArrayCall<float>(job).run();
   } else {
-    ArrayCall<double>(*this, shape, inputs, outputs, textures).run();
+    ArrayCall<double>(job).run();
   }
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "expr/array_call.h"
+#include "expr/walk.h"
 #include "shadefit/math/random.h"
 
 namespace shadefit::expr {
@@ -12,6 +14,8 @@ namespace {
 
 /// On the squared length. It passes vectors typed to three decimals or stored as half floats.
 constexpr double kUnitTolerance = 4e-3;
+
+bool passes(const Range& check, double value) { return value >= check.low && value <= check.high; }
 
 Domain domain_of(const std::string& function, const std::string& name, const Domains& domains) {
   for (const std::string& key : {fmt::format("{}.{}", function, name), name}) {
@@ -95,9 +99,13 @@ Formula::Formula(FunctionPtr function, const Domains& domains) : function_(std::
     }
     if (argument.domain.unit_length) {
       outputs.push_back(dot(value, value));
-      checks_.push_back(
-          {1.0 - kUnitTolerance, 1.0 + kUnitTolerance, name + " must be a unit vector"});
+      guarded_.checks.push_back(closed(1.0 - kUnitTolerance, 1.0 + kUnitTolerance));
+      complaints_.push_back(name + " must be a unit vector");
     }
+    // The check of a unit vector's length also finds whatever is wrong with its lanes.
+    guarded_.ranges.insert(
+        guarded_.ranges.end(), type.lanes,
+        argument.domain.unit_length ? std::nullopt : std::optional(argument.domain.range));
     lane_owners_.insert(lane_owners_.end(), type.lanes, static_cast<int>(arguments_.size()));
     arguments_.push_back(std::move(argument));
   };
@@ -112,14 +120,14 @@ Formula::Formula(FunctionPtr function, const Domains& domains) : function_(std::
   }
   for (const Requirement& requirement : function_->requirements) {
     outputs.emplace_back(requirement.margin);
-    checks_.push_back({0.0, kInfinity, requirement.message});
+    guarded_.checks.push_back(at_least(0.0));
+    complaints_.push_back(requirement.message);
   }
   const Type& result = function_->result->type;
   results_ = result.record ? result.record->fields : std::vector<Field>{{"", result.lanes}};
-  guarded_ = lower(parameters, outputs);
-  tape_ =
-      guarded_.pruned(std::span(guarded_.outputs).first(guarded_.outputs.size() - checks_.size()));
-  all_varying_ = std::make_shared<const Schedule>(guarded_, std::vector<bool>(), Arithmetic::fast);
+  const Tape& whole = guarded_.tape = lower(parameters, outputs);
+  tape_ = whole.pruned(std::span(whole.outputs).first(whole.outputs.size() - complaints_.size()));
+  all_varying_ = std::make_shared<const Schedule>(whole, std::vector<bool>(), Arithmetic::fast);
 }
 
 Cost Formula::cost() const {
@@ -142,17 +150,16 @@ Column Formula::operator()(std::span<const double> lanes,
     const Argument& argument = arguments_[lane_owners_[i]];
     point[i] = checked(argument.name, lanes[i], argument.domain.range);
   }
-  Column outputs = expr::evaluate(guarded_, point, textures);
-  for (std::size_t i = 0; i < checks_.size(); ++i) {
-    if (!checks_[i].passes(outputs[tape_.outputs.size() + i])) {
+  Column outputs = expr::evaluate(guarded_.tape, point, textures);
+  for (std::size_t i = 0; i < complaints_.size(); ++i) {
+    if (!passes(guarded_.checks[i], outputs[tape_.outputs.size() + i])) {
       std::string values;
       for (std::size_t lane = 0; lane < point.size(); ++lane) {
         const bool starts = lane == 0 || lane_owners_[lane] != lane_owners_[lane - 1];
         values += starts ? fmt::format("; {} = ", arguments_[lane_owners_[lane]].name) : ", ";
         values += fmt::format("{:.6g}", point[lane]);
       }
-      throw std::invalid_argument(
-          fmt::format("{} (got {})", checks_[i].complaint, values.substr(2)));
+      throw std::invalid_argument(fmt::format("{} (got {})", complaints_[i], values.substr(2)));
     }
   }
   outputs.resize(tape_.outputs.size());
@@ -181,8 +188,32 @@ Columns Formula::operator()(const Columns& lanes, std::span<const TextureView> t
   return results;
 }
 
+void Formula::evaluate(std::span<const std::size_t> shape, std::span<const Strided> inputs,
+                       std::span<const Strided> outputs,
+                       std::span<const TextureView> textures) const {
+  if (inputs.size() != lane_owners_.size() || outputs.size() != tape_.outputs.size() ||
+      textures.size() != textures_.size()) {
+    throw std::invalid_argument(function_->name + " got the wrong number of arrays");
+  }
+  // The single-point call has the messages, and the last word on values at a limit.
+  const auto explain = [&](std::span<const std::size_t> part, std::size_t begin,
+                           std::size_t count) {
+    Columns points;
+    for (const Strided& input : inputs) {
+      const Walk walk(input, part);
+      std::generate_n(points.emplace_back(count).begin(), count,
+                      [&, index = begin]() mutable { return walk.value(index++); });
+    }
+    for (std::size_t row = 0; row < count; ++row) {
+      std::ignore = (*this)(row_of(points, row), textures);
+    }
+  };
+  run({&guarded_, all_varying_.get(), shape, inputs, outputs, outputs[0].element, textures,
+       std::ref(explain)});
+}
+
 Columns Formula::sample_domain(std::size_t count, std::uint64_t seed) const {
-  const Tape margins = guarded_.pruned(std::span(guarded_.outputs).last(checks_.size()));
+  const Tape margins = guarded_.tape.pruned(guarded_.checked_steps());
   Random random(seed);
   Columns points(lane_owners_.size());
   for (std::size_t attempt = 0; row_count(points) < count; ++attempt) {
@@ -195,7 +226,7 @@ Columns Formula::sample_domain(std::size_t count, std::uint64_t seed) const {
       draw(argument, random.uniform() < kEdgeChances[attempt % 4], random, point);
     }
     const Column slack = expr::evaluate(margins, point);
-    if (std::equal(checks_.begin(), checks_.end(), slack.begin(), std::mem_fn(&Check::passes))) {
+    if (std::ranges::equal(guarded_.checks, slack, passes)) {
       for (std::size_t i = 0; i < point.size(); ++i) {
         points[i].push_back(point[i]);
       }

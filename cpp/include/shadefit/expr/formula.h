@@ -50,6 +50,19 @@ struct Argument {
   Domain domain;
 };
 
+/// A tape with the conditions under which its results hold.
+struct GuardedTape {
+  /// It has a further output for each check.
+  Tape tape;
+  /// Of each input that has one.
+  std::vector<std::optional<Range>> ranges;
+  std::vector<Range> checks;
+
+  [[nodiscard]] std::span<const int> checked_steps() const {
+    return std::span(tape.outputs).last(checks.size());
+  }
+};
+
 class Formula {
  public:
   /// Throws std::invalid_argument if an argument has no domain.
@@ -83,16 +96,6 @@ class Formula {
   [[nodiscard]] Columns sample_domain(std::size_t count, std::uint64_t seed) const;
 
  private:
-  template <class Real>
-  friend class ArrayCall;
-
-  struct Check {
-    double low, high;
-    std::string complaint;
-
-    [[nodiscard]] bool passes(double value) const { return value >= low && value <= high; }
-  };
-
   FunctionPtr function_;
   std::vector<Argument> arguments_;
   std::vector<Argument> textures_;
@@ -100,9 +103,9 @@ class Formula {
   /// The argument of each input lane.
   std::vector<int> lane_owners_;
   Tape tape_;
-  /// tape_, with a further output for each check.
-  Tape guarded_;
-  std::vector<Check> checks_;
+  GuardedTape guarded_;
+  /// For each of its checks.
+  std::vector<std::string> complaints_;
   std::shared_ptr<const Schedule> all_varying_;
 };
 
