@@ -6,13 +6,9 @@ SHADEFIT_TOPIC(optics) {
   using namespace shadefit::optics;
   using shadefit::Columns;
   using shadefit::bindings::long_call;
-  const auto def_pointwise = [&](const char* name, double (*function)(double)) {
-    const shadefit::Target target = shadefit::pointwise([=](auto x) { return function(x[0]); });
-    m.def(name, target, "columns"_a, long_call());
-  };
   m.def("shader_formulas", shader_formulas);
-  def_pointwise("mean_fresnel", mean_fresnel);
-  def_pointwise("beckmann_g1", beckmann_g1);
+  m.def("mean_fresnel", mean_fresnel_of, "columns"_a, long_call());
+  m.def("beckmann_g1", beckmann_g1_of, "columns"_a, long_call());
   m.def("dfg", dfg, "columns"_a, long_call());
   m.def("mean_ggx_albedo", mean_ggx_albedo, "columns"_a, long_call());
   m.def("burley_albedo", burley_albedo, "columns"_a, long_call());

@@ -16,8 +16,7 @@ SHADEFIT_TOPIC(wet) {
   m.def("reference_formulas", reference_formulas);
   m.def("film_constants", film_constants, "columns"_a, long_call());
   m.def("film_shares", film_shares, "columns"_a, long_call());
-  m.def("chandrasekhar_h", shadefit::pointwise([](auto x) { return chandrasekhar_h(x[0], x[1]); }),
-        "columns"_a, long_call());
+  m.def("chandrasekhar_h", chandrasekhar_h, "columns"_a, long_call());
   m.def("fit_albedo", fit_albedo, "model"_a, "ops"_a, "liquid"_a, long_call());
   m.def("fit_measurements", fit_measurements, "model"_a, "dry"_a, "wet"_a, "absorption"_a,
         "liquid"_a, long_call());

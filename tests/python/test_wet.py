@@ -126,3 +126,14 @@ def test_images_of_one_channel_are_maps():
 def test_masked_measurements_are_not_fitted():
     with pytest.raises(ValueError, match="wet has masked values"):
         wet.fit_measurements([0.2, 0.3], np.ma.masked_equal([0.1, 0.0], 0))
+
+
+@pytest.mark.parametrize("omega", [0, 0.3, 0.999, 1])
+def test_h_solves_its_own_equation(omega):
+    nodes, weights = np.polynomial.legendre.leggauss(200)
+    root = (nodes + 1) / 2
+    u, du = root**4, 2 * root**3 * weights
+    cosine = np.array([0, 1e-8, 1e-6, 1e-3, 0.2, 1])
+    moment = (du * u * wet.chandrasekhar_h(u, omega) / (cosine[:, None] + u)).sum(axis=1)
+    expected = 1 / (np.sqrt(1 - omega) + omega / 2 * moment)
+    assert_allclose(wet.chandrasekhar_h(cosine, omega), expected, rtol=1e-8)

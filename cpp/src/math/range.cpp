@@ -44,7 +44,9 @@ double checked(std::string_view name, double value, const Range& range) {
 
 void check_all(std::string_view name, std::span<const double> values, const Range& range) {
   for (const double value : values) {
-    checked(name, value, range);
+    if (!(value > range.low && value < range.high)) {
+      checked(name, value, range);
+    }
   }
 }
 

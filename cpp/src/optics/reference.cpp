@@ -2,11 +2,14 @@
 
 #include <stdexcept>
 
+#include "optics/closed_forms.h"
 #include "shadefit/expr/domain_table.h"
 #include "shadefit/expr/integral.h"
+#include "shadefit/image/channel.h"
 #include "shadefit/math/quadrature.h"
 #include "shadefit/optics/diffuse.h"
 #include "shadefit/optics/thin_film.h"
+#include "shadefit/parallel/parallel.h"
 
 namespace shadefit::optics {
 namespace {
@@ -24,23 +27,32 @@ Exprs weighted(const Expr& reflectance, std::span<const Expr> weights) {
   return channels;
 }
 
+Columns in_batches(void (*kernel)(double*, std::size_t), const Column& inputs) {
+  Columns result(1);
+  Column& values = result[0];
+  values.reserve(image::padded(inputs.size()));
+  values.assign(inputs.begin(), inputs.end());
+  values.resize(image::padded(inputs.size()), 1.0);
+  parallel::for_chunks(values.size(), 16384, [&](std::size_t begin, std::size_t end) {
+    kernel(&values[begin], end - begin);
+  });
+  values.resize(inputs.size());
+  return result;
+}
+
 }  // namespace
 
 double mean_fresnel(double n) {
   n = checked("n", n, kIndices);
   if (n <= 1.0) {
-    return n == 1.0 ? 0.0 : 1.0 - (1.0 - mean_fresnel(1.0 / n)) * n * n;
+    return n == 1.0 ? 0.0 : mean_fresnel_from_inside(n, mean_fresnel(1.0 / n));
   }
-  const double n2 = n * n;
-  if (n > 1.01) {
-    return (3.0 * n2 + 2.0 * n + 1.0) / (3.0 * square(n + 1.0)) -
-           2.0 * n2 * n * (n2 + 2.0 * n - 1.0) / (square(n2 + 1.0) * (n2 - 1.0)) +
-           n2 * (n2 + 1.0) / square(n2 - 1.0) * log(n) -
-           n2 * square(n2 - 1.0) / pow(n2 + 1.0, 3.0) * log(n * (n + 1.0) / (n - 1.0));
+  if (n > kFaintestIndex) {
+    return mean_fresnel_from_outside(n);
   }
   // The closed form cancels here. In t, with cosine = scale * sinh t, the integrand is smooth.
   static const QuadratureRule rule = gauss_legendre(40, 0.0, 1.0);
-  const double scale = sqrt(n2 - 1.0);
+  const double scale = sqrt(n * n - 1.0);
   const double last = std::asinh(1.0 / scale);
   double sum = 0.0;
   for (std::size_t i = 0; i < rule.nodes.size(); ++i) {
@@ -68,9 +80,24 @@ Target spectral_fresnel(const Columns& spectrum) {
   };
 }
 
-double beckmann_g1(double a) {
-  a = checked("a", a, at_least(0));
-  return 2.0 * a / (a * (1.0 + std::erf(a)) + exp(-a * a) / sqrt(kPi));
+Columns mean_fresnel_of(const Columns& points) {
+  const Column& n = points.at(0);
+  check_all("n", n, kIndices);
+  Columns means = in_batches(SHADEFIT_DISPATCH(to_mean_fresnel), n);
+  for (std::size_t i = 0; i < n.size(); ++i) {
+    if (abs(n[i] - 1.0) <= kFaintestIndex - 1.0) {
+      parallel::checkpoint();
+      means[0][i] = mean_fresnel(n[i]);
+    }
+  }
+  return means;
+}
+
+double beckmann_g1(double a) { return beckmann_masking(checked("a", a, at_least(0))); }
+
+Columns beckmann_g1_of(const Columns& points) {
+  check_all("a", points.at(0), at_least(0));
+  return in_batches(SHADEFIT_DISPATCH(to_beckmann_masking), points[0]);
 }
 
 Columns burley_albedo(const Columns& points) {

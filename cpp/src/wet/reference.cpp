@@ -12,12 +12,11 @@ namespace shadefit::wet {
 namespace {
 
 constexpr Range kLiquidIndices = closed(1, 2);
-constexpr std::size_t kCosines = 48;
 
 /// Over a cosine, with its nodes gathered at 0, where the integrands are not smooth.
 const QuadratureRule& cosine_rule() {
   static const QuadratureRule rule = [] {
-    QuadratureRule made = gauss_legendre(kCosines, 0.0, 1.0);
+    QuadratureRule made = gauss_legendre(48, 0.0, 1.0);
     for (std::size_t i = 0; i < made.nodes.size(); ++i) {
       made.weights[i] *= 2.0 * made.nodes[i];
       made.nodes[i] *= made.nodes[i];
@@ -27,68 +26,32 @@ const QuadratureRule& cosine_rule() {
   return rule;
 }
 
-/// H at the rule's nodes, by damped iteration.
-class HalfSpace {
- public:
-  explicit HalfSpace(double omega) : omega_(omega), h_(kCosines, 1.0) {
-    // Row j is what node j adds to the first moment at each node.
-    static const Column couplings = [] {
-      const auto& [nodes, weights] = cosine_rule();
-      Column all;
-      for (std::size_t j = 0; j < kCosines; ++j) {
-        for (const double cosine : nodes) {
-          all.push_back(weights[j] * nodes[j] / (cosine + nodes[j]));
-        }
-      }
-      return all;
-    }();
-    for (int round = 0; round < 40; ++round) {
-      std::array<double, kCosines> moments{};
-      for (std::size_t j = 0; j < kCosines; ++j) {
-        for (std::size_t i = 0; i < kCosines; ++i) {
-          moments[i] += h_[j] * couplings[j * kCosines + i];
-        }
-      }
-      for (std::size_t i = 0; i < kCosines; ++i) {
-        h_[i] = 0.5 * (h_[i] + from_moment(moments[i]));
-      }
-    }
+/// Nodes for an integral over theta, by the trapezoid rule in log(tan(theta)). The columns are
+/// tan(theta) and 1 - theta / tan(theta).
+Columns tangent_rule(double step) {
+  Columns nodes(2);
+  for (int i = -56; i <= 40; ++i) {
+    const double x = nodes[0].emplace_back(exp(step * i));
+    nodes[1].push_back(x < 1e-3 ? x * x * (1.0 / 3 - 0.2 * x * x) : 1.0 - std::atan(x) / x);
   }
+  return nodes;
+}
 
-  [[nodiscard]] double omega() const { return omega_; }
-
-  [[nodiscard]] double h(double cosine) const {
-    return from_moment(first_moment([&](double u) { return 1.0 / (cosine + u); }));
+double spherical_albedo(double omega) {
+  const auto& [nodes, weights] = cosine_rule();
+  const Column h = chandrasekhar_h({nodes, Column(nodes.size(), omega)})[0];
+  double moment = 0.0;
+  for (std::size_t i = 0; i < h.size(); ++i) {
+    moment += weights[i] * nodes[i] * h[i];
   }
-
-  [[nodiscard]] double spherical_albedo() const {
-    return 1.0 - 2.0 * sqrt(1.0 - omega_) * first_moment([](double) { return 1.0; });
-  }
-
- private:
-  [[nodiscard]] double from_moment(double moment) const {
-    return 1.0 / (sqrt(1.0 - omega_) + 0.5 * omega_ * moment);
-  }
-
-  template <class Weight>
-  [[nodiscard]] double first_moment(const Weight& weight) const {
-    const auto& [nodes, weights] = cosine_rule();
-    double sum = 0.0;
-    for (std::size_t i = 0; i < h_.size(); ++i) {
-      sum += weights[i] * nodes[i] * h_[i] * weight(nodes[i]);
-    }
-    return sum;
-  }
-
-  double omega_;
-  Column h_;
-};
+  return 1.0 - 2.0 * sqrt(1.0 - omega) * moment;
+}
 
 /// With s = sqrt(1 - omega), albedo = (1 - s) P(s) and s = (1 - albedo) Q(albedo).
 struct AlbedoCurve {
   static constexpr std::size_t kTerms = 13;
   std::array<double, kTerms> p = chebyshev_interpolant<kTerms>(
-      [](double s) { return HalfSpace(1.0 - s * s).spherical_albedo() / (1.0 - s); }, 0.0, 1.0);
+      [](double s) { return spherical_albedo(1.0 - s * s) / (1.0 - s); }, 0.0, 1.0);
   std::array<double, kTerms> q = chebyshev_interpolant<kTerms>(
       [this](double albedo) {
         double low = 0.0;
@@ -134,14 +97,24 @@ Columns film_shares(const Columns& points) {
   return shares(points);
 }
 
-double chandrasekhar_h(double cosine, double omega) {
-  omega = checked("omega", omega, closed(0, 1));
-  // An array call usually has many cosines for each albedo.
-  thread_local HalfSpace latest(omega);
-  if (latest.omega() != omega) {
-    latest = HalfSpace(omega);
+// log H = -cosine / pi * the integral over x > 0 of log(1 - omega atan(x) / x) / (1 + cosine^2
+// x^2).
+Columns chandrasekhar_h(const Columns& points) {
+  check_all("cosine", points.at(0), closed(0, 1));
+  check_all("omega", points.at(1), closed(0, 1));
+  static constexpr double kStep = 0.45;
+  static const Target logarithm =
+      expr::integral(tangent_rule(kStep), 2, [](const Exprs& node, const Exprs& p) {
+        const Expr scaled = saturate(p[0]) * node[0];
+        const Expr omega = saturate(p[1]);
+        return Exprs{-kStep / kPi * scaled * log(1.0 - omega + omega * node[1]) /
+                     (1.0 + scaled * scaled)};
+      });
+  Columns h = logarithm(points);
+  for (double& value : h[0]) {
+    value = exp(value);
   }
-  return latest.h(checked("cosine", cosine, closed(0, 1)));
+  return h;
 }
 
 Expr porous_albedo(const Expr& dry, const Expr& k) {

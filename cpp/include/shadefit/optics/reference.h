@@ -15,6 +15,10 @@ Target spectral_fresnel(const Columns& spectrum);
 /// Smith masking of the Beckmann distribution, at a = 1 / (alpha tan theta).
 double beckmann_g1(double a);
 
+/// Those two over a column, as SIMD. Their last bits depend on the processor.
+Columns mean_fresnel_of(const Columns& points);
+Columns beckmann_g1_of(const Columns& points);
+
 /// The split sum's A and B over (n_dot_v, roughness), to 1e-5: the albedo of height-correlated GGX
 /// is F0 A + B.
 Columns dfg(const Columns& points);

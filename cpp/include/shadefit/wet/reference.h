@@ -12,8 +12,8 @@ Columns film_constants(const Columns& points);
 /// leave the film.
 Columns film_shares(const Columns& points);
 
-/// Chandrasekhar's H function of isotropic scattering with the albedo omega.
-double chandrasekhar_h(double cosine, double omega);
+/// Chandrasekhar's H function of isotropic scattering, over (cosine, albedo omega), to 1e-8.
+Columns chandrasekhar_h(const Columns& points);
 
 /// G: the albedo of a half-space whose grains scatter k times as much once wet (Twomey, Bohren and
 /// Mergenthaler 1986). 1 / k gives its inverse. It is right to 1e-7.
