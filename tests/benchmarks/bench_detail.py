@@ -1,16 +1,13 @@
 import tempfile
-import time
 from pathlib import Path
-
-import numpy as np
 
 from shadefit import _images, detail
 from shadefit.io.blocks import encode_level
-from shadefit.io.image_writers import encode_png
 from shadefit.io.images import read_image
 from support.detail_reference import newton_inverse
+from support.maps import painted_target, write_png
 from support.processes import run_measured
-from support.timing import Row, best_time, compare
+from support.timing import Row, best_time, compare, once
 
 
 def direct_bc1(path):
@@ -23,10 +20,7 @@ def direct_bc1(path):
 
 
 def rows():
-    rng = np.random.default_rng(0)
-    tile = _images.resize(rng.random((128, 128, 3)), (512, 512)).clip(0, 1)
-    d = np.tile(tile, (8, 8, 1))
-    t = 0.6 * d + 0.39 * _images.resize(rng.random((32, 32, 3)), (4096, 4096))
+    t, d, tile = painted_target(4096)
     small = t[:64, :64].copy(), d[:64, :64].copy()
     yield compare(
         "invert smooth overlay, 64² RGB",
@@ -34,15 +28,11 @@ def rows():
         "NumPy Newton",
         lambda: newton_inverse(*small),
     )
-    start = time.perf_counter()
-    newton_inverse(t, d)
-    newton = time.perf_counter() - start
+    newton = once(lambda: newton_inverse(t, d))
     ours = best_time(lambda: detail.invert_smooth_overlay(t, d))
     yield Row("invert smooth overlay, 4096² RGB", ours, "NumPy Newton", newton, target=10)
     with tempfile.TemporaryDirectory() as name:
-        target, source = Path(name, "target.png"), Path(name, "tile.png")
-        target.write_bytes(encode_png(_images.to_unorm8(t)))
-        source.write_bytes(encode_png(_images.to_unorm8(tile)))
+        target, source = write_png(Path(name, "t.png"), t), write_png(Path(name, "d.png"), tile)
         direct = best_time(lambda: direct_bc1(target))
         layers = [{"detail": source, "tiling": 8}]
         for size in (1024, 4096):

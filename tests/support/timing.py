@@ -17,6 +17,13 @@ def best_time(function, budget=1.0):
     return best
 
 
+def once(function):
+    """Seconds, for work that is too slow to repeat."""
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
 def duration(seconds):
     for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
         if seconds >= size:
