@@ -47,6 +47,11 @@ std::vector<py::handle> match(const expr::Function& function, py::handle positio
   return values;
 }
 
+bool is_plain_array(py::handle value) {
+  static const py::handle ndarray = attribute_of("numpy", "ndarray");
+  return py::type::handle_of(value).is(ndarray);
+}
+
 /// A struct may be a dict, or anything with its fields as attributes.
 py::object value_of(const Formula& formula, const Argument& argument,
                     const std::vector<py::handle>& given) {
@@ -58,7 +63,10 @@ py::object value_of(const Formula& formula, const Argument& argument,
                 : py::getattr(value, field, py::none());
   }
   if (value && !value.is_none()) {
-    return value;
+    const bool may_be_masked = py::isinstance<py::array>(value) && !is_plain_array(value);
+    return may_be_masked
+               ? py::module_::import("shadefit._arrays").attr("unmasked")(argument.name, value)
+               : value;
   }
   if (!argument.domain.default_value) {
     throw py::type_error(fmt::format("{}() needs {}", formula.function()->name, argument.name));
@@ -106,8 +114,7 @@ bool append_lanes(const Argument& argument, py::handle value, Column& point) {
     }
     return fits;
   }
-  static const py::handle ndarray = attribute_of("numpy", "ndarray");
-  if (!py::type::handle_of(value).is(ndarray)) {
+  if (!is_plain_array(value)) {
     return false;
   }
   const auto array = py::reinterpret_borrow<py::array>(value);

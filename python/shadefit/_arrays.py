@@ -22,7 +22,7 @@ def choose(name: str, value: str, options: Mapping[str, Option]) -> Option:
 
 
 def unmasked(name: str, values: ArrayLike) -> NDArray[Any]:
-    """For work that combines elements, where NumPy would quietly use the values under a mask."""
+    """As np.asarray, which would quietly use the values under a mask."""
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values: fill them, or leave them out")
     return np.asarray(values)
@@ -36,7 +36,7 @@ def scalar_map(values: Any) -> Any:
 
 def call_target(target: Callable[[Columns], Columns], **arguments: ArrayLike) -> Floats:
     """Call a C++ target like a ufunc. Several outputs lie along a last axis."""
-    arrays = {name: np.asarray(value) for name, value in arguments.items()}
+    arrays = {name: unmasked(name, value) for name, value in arguments.items()}
     for name, array in arrays.items():
         if array.dtype.kind not in "fiub":
             raise TypeError(f"{name} must be a real number, or a regular array of them")

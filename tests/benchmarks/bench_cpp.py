@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from shadefit._core import emitted_name
 from support.data import ROOT
 from support.formula_calls import emitted_formulas
 from support.native import compiled
@@ -38,11 +39,12 @@ extern "C" void point_by_point_{n}(size_t count, const float* source, float* res
 
 def peers(formulas):
     """Each formula's emitted C++ in a loop, as fast as the compiler can make it."""
-    parts = ["#include <thread>\n#include <vector>"]
+    parts = ["#include <thread>\n#include <vector>", "namespace shadefit_shader {}"]
+    parts.append("using namespace shadefit_shader;")
     for n, formula in enumerate(formulas):
         header = formula.emit("cpp", prefix=f"f{n}_")
         body = call_statement(
-            "cpp", header, formula, lambda name, n=n: f"f{n}_{name}",
+            "cpp", header, formula, lambda name, n=n, f=formula: emitted_name(f"f{n}_", f.name, name),
             lambda k: f"source[{k} * count + i]", lambda k, x: f"results[{k} * count + i] = {x};",
         )  # fmt: skip
         parts += [header, _PEER.format(n=n, body=body)]
@@ -62,7 +64,9 @@ def sweeps():
     )
     ours = ctypes.CDLL(str(ROOT / "build" / "libcpp_calls.so"))
     ours.formula_named.restype = ctypes.c_void_p
-    chosen = {n: f for n, f in emitted_formulas() if ours.formula_named(f.name.encode())}
+    chosen = {
+        n: f for n, f in emitted_formulas() if ours.formula_named(f.name.encode(), f.tape.inputs)
+    }
     theirs = peers(chosen.values())
     for shown, door, count, calls in (
         ("one value", "point_by_point", 1000, 1000),
@@ -77,7 +81,7 @@ def sweeps():
                 ctypes.c_size_t(count),
                 *(ctypes.c_void_p(x.ctypes.data) for x in (source, results)),
             )
-            handle = ctypes.c_void_p(ours.formula_named(formula.name.encode()))
+            handle = ctypes.c_void_p(ours.formula_named(formula.name.encode(), formula.tape.inputs))
             own, peer = getattr(ours, door), getattr(theirs, f"{door}_{n}")
             fast = best_time(lambda f=own, h=handle, x=arguments: f(h, *x), 0.02) / calls
             slow = best_time(lambda f=peer, x=arguments: f(*x), 0.02) / calls

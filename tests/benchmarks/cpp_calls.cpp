@@ -41,11 +41,12 @@ std::vector<Strided> planes(float* data, std::size_t lanes, std::size_t count) {
 
 extern "C" {
 
-/// Null for a formula that only a fit makes.
-const Formula* formula_named(const char* name) {
+/// Null for a formula that only a fit makes. Topics may share a name.
+const Formula* formula_named(const char* name, int inputs) {
   static const std::vector<Formula> formulas = unfitted_formulas();
-  const auto found = std::find_if(formulas.begin(), formulas.end(),
-                                  [&](const Formula& f) { return f.function()->name == name; });
+  const auto found = std::find_if(formulas.begin(), formulas.end(), [&](const Formula& f) {
+    return f.function()->name == name && f.tape().inputs == inputs;
+  });
   return found == formulas.end() ? nullptr : &*found;
 }
 

@@ -67,5 +67,6 @@ def test_an_outside_project_builds_against_the_installed_library(tmp_path):
         subprocess.run(command, check=True, capture_output=True)
     output = subprocess.check_output([tmp_path / "consumer"], text=True)
     assert (
-        output.startswith("0.8\n") and "float sf_velvet_p_s(float n_dot_u, float t_dot_u)" in output
+        output.startswith("0.8\n2 points\n")
+        and "float sf_velvet_p_s(float n_dot_u, float t_dot_u)" in output
     )

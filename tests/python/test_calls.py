@@ -156,6 +156,8 @@ def test_a_bad_value_is_named(size, dtype, bad, shown):
         (lambda: fuzz.q_integral("1"), TypeError, "density must be a real number"),
         (lambda: fuzz.q_integral(1j), TypeError, "density must be a real number"),
         (lambda: fuzz.q_integral([None]), TypeError, "density must be a real number"),
+        (lambda: fuzz.q_integral(np.ma.masked_equal([1, 2], 2)), ValueError, "density has masked"),
+        (lambda: fuzz.mean_p_s(np.ma.masked_equal([1, 0.5], 1), 0), ValueError, "alpha has masked"),
         (lambda: fuzz.q_integral(), TypeError, "needs density"),
         (lambda: fuzz.q_integral(densty=1), TypeError, "densty"),
         (lambda: fuzz.fit_p_s(0.5, 23), ValueError, r"tilt is 23, but must be in \[0, 1.5708\]"),
