@@ -12,7 +12,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from shadefit import fuzz
-from support.formula_calls import arguments_of, as_parameters, emitted_formulas
+from support.formula_calls import arguments_of, as_parameters, emitted_formulas, input_lanes
 from support.memory_limit import limit_note, moving_time
 from support.numpy_twin import numpy_twin
 from support.timing import Row, best_time, compare, median_and_worst
@@ -85,9 +85,9 @@ def sweep(layout):
 
 
 def against_memory(rows):
-    tapes = {name: formula.tape for name, formula in emitted_formulas()}
+    lanes = {name: (input_lanes(f), len(f.tape.outputs)) for name, f in emitted_formulas()}
     for row in rows:
-        least = moving_time(10**7, tapes[row.note].inputs, len(tapes[row.note].outputs))
+        least = moving_time(10**7, *lanes[row.note])
         yield replace(row, peer_name="only moving the bytes", peer=least)
 
 

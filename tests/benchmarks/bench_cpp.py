@@ -14,7 +14,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from shadefit._core import emitted_name
 from support.data import ROOT
-from support.formula_calls import emitted_formulas
+from support.formula_calls import emitted_formulas, input_lanes
 from support.native import compiled
 from support.shader_programs import call_statement
 from support.timing import Row, best_time, median_and_worst
@@ -65,7 +65,7 @@ def sweeps():
     ours = ctypes.CDLL(str(ROOT / "build" / "libcpp_calls.so"))
     ours.formula_named.restype = ctypes.c_void_p
     chosen = {
-        n: f for n, f in emitted_formulas() if ours.formula_named(f.name.encode(), f.tape.inputs)
+        n: f for n, f in emitted_formulas() if ours.formula_named(f.name.encode(), input_lanes(f))
     }
     theirs = peers(chosen.values())
     for shown, door, count, calls in (
@@ -81,7 +81,9 @@ def sweeps():
                 ctypes.c_size_t(count),
                 *(ctypes.c_void_p(x.ctypes.data) for x in (source, results)),
             )
-            handle = ctypes.c_void_p(ours.formula_named(formula.name.encode(), formula.tape.inputs))
+            handle = ctypes.c_void_p(
+                ours.formula_named(formula.name.encode(), input_lanes(formula))
+            )
             own, peer = getattr(ours, door), getattr(theirs, f"{door}_{n}")
             fast = best_time(lambda f=own, h=handle, x=arguments: f(h, *x), 0.02) / calls
             slow = best_time(lambda f=peer, x=arguments: f(*x), 0.02) / calls

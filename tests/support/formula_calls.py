@@ -32,3 +32,7 @@ def as_parameters(formula, arrays):
     return [
         f if p.struct_name else f[p.name] for p, f in zip(formula.parameters, fields, strict=True)
     ]
+
+
+def input_lanes(formula):
+    return sum(argument.lanes for argument in formula.arguments)
