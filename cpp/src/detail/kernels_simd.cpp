@@ -22,6 +22,7 @@ F slope(Operator op, const F& s, const F& d) {
 }
 
 /// One channel of a block in each lane.
+template <Operator kOp>
 struct BlockChannel {
   [[nodiscard]] F byte_of(const F& end) const { return floor(end * (255 / top) + 0.5); }
 
@@ -42,8 +43,8 @@ struct BlockChannel {
     for (int i = 0; i < 16; ++i) {
       const F s = select(thirds[i] < F(1.5), select(thirds[i] < F(0.5), now[0], now[1]),
                          select(thirds[i] < F(2.5), now[2], now[3]));
-      const F j = slope(op, s, d[i]);
-      const F pull = j * (t[i] - blended(op, s, d[i]));
+      const F j = slope(kOp, s, d[i]);
+      const F pull = j * (t[i] - blended(kOp, s, d[i]));
       for (int k = 0; k < 4; ++k) {
         weights[k] = weights[k] + select(thirds[i] == F(k), j * j, F(0.0));
         pulls[k] = pulls[k] + select(thirds[i] == F(k), pull, F(0.0));
@@ -79,14 +80,14 @@ struct BlockChannel {
     }
   }
 
-  Operator op;
   bool is_srgb;
   double top;
   F t[16], d[16], ends[2];
 };
 
 /// Returns the block's squared error.
-F choose_thirds(const BlockChannel (&channels)[3], F (&thirds)[16]) {
+template <Operator kOp>
+F choose_thirds(const BlockChannel<kOp> (&channels)[3], F (&thirds)[16]) {
   F palettes[3][4];
   for (int c = 0; c < 3; ++c) {
     channels[c].palette(channels[c].ends[0], channels[c].ends[1], palettes[c]);
@@ -97,8 +98,8 @@ F choose_thirds(const BlockChannel (&channels)[3], F (&thirds)[16]) {
     for (int k = 0; k < 4; ++k) {
       F error(0.0);
       for (int c = 0; c < 3; ++c) {
-        const BlockChannel& channel = channels[c];
-        error = error + square(blended(channel.op, palettes[c][k], channel.d[i]) - channel.t[i]);
+        const auto& channel = channels[c];
+        error = error + square(blended(kOp, palettes[c][k], channel.d[i]) - channel.t[i]);
       }
       thirds[i] = select(error < least, F(k), thirds[i]);
       least = min(error, least);
@@ -106,6 +107,58 @@ F choose_thirds(const BlockChannel (&channels)[3], F (&thirds)[16]) {
     total = total + least;
   }
   return total;
+}
+
+template <Operator kOp>
+void refine_blocks(bool is_srgb, Bc1Group& group) {
+  for (std::size_t at = 0; at < kBlocksAtOnce; at += F::size) {
+    BlockChannel<kOp> channels[3];
+    for (int c = 0; c < 3; ++c) {
+      BlockChannel<kOp>& channel = channels[c];
+      channel.is_srgb = is_srgb;
+      channel.top = c == 1 ? 63 : 31;
+      for (int i = 0; i < 16; ++i) {
+        channel.t[i] = F::load_unaligned(group.t[c][i] + at);
+        channel.d[i] = F::load_unaligned(group.d[c][i] + at);
+      }
+    }
+    Vec2<F> given[3];
+    for (int c = 0; c < 3; ++c) {
+      given[c] = {F::load_unaligned(group.ends[c][0] + at),
+                  F::load_unaligned(group.ends[c][1] + at)};
+    }
+    // Besides the encoder's line, try it longer at either end and at both. In a flat block that
+    // brings in the finer steps between the ends, which no small move would reach.
+    const Vec2<F> sum = given[0] + 0.5 * given[1] + given[2];
+    F least(1e30);
+    for (int start = 0; start < 4; ++start) {
+      for (int c = 0; c < 3; ++c) {
+        const F span = given[c].x - given[c].y;
+        // Equal ends go the way that the other channels do.
+        const F extra =
+            sign_of(span + 0.01 * (sum.x - sum.y)) * max(floor(abs(span) * 0.25 + 0.5), 1.0);
+        channels[c].ends[0] = clamp(given[c].x + extra * F(start & 1), 0.0, channels[c].top);
+        channels[c].ends[1] = clamp(given[c].y - extra * F(start >> 1), 0.0, channels[c].top);
+      }
+      F thirds[16] = {};
+      for (int round = 0; round < 3; ++round) {
+        for (int c = 0; c < 3 && round > 0; ++c) {
+          channels[c].move_ends(thirds);
+        }
+        const F error = choose_thirds(channels, thirds);
+        const auto keep = [&](const F& value, float* to) {
+          select(error < least, value, F::load_unaligned(to + at)).store_unaligned(to + at);
+        };
+        for (int i = 0; i < 16; ++i) {
+          keep(thirds[i], group.thirds[i]);
+        }
+        for (int i = 0; i < 6; ++i) {
+          keep(channels[i / 2].ends[i % 2], group.ends[i / 2][i % 2]);
+        }
+        least = min(error, least);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -163,54 +216,13 @@ SHADEFIT_KERNEL void linearise_row(Operator op, const float* s, float* t, float*
 
 template <simd::Isa>
 SHADEFIT_KERNEL void refine_bc1_group(Operator op, bool is_srgb, Bc1Group& group) {
-  for (std::size_t at = 0; at < kBlocksAtOnce; at += F::size) {
-    BlockChannel channels[3];
-    for (int c = 0; c < 3; ++c) {
-      BlockChannel& channel = channels[c];
-      channel.op = op;
-      channel.is_srgb = is_srgb;
-      channel.top = c == 1 ? 63 : 31;
-      for (int i = 0; i < 16; ++i) {
-        channel.t[i] = F::load_unaligned(group.t[c][i] + at);
-        channel.d[i] = F::load_unaligned(group.d[c][i] + at);
-      }
-    }
-    Vec2<F> given[3];
-    for (int c = 0; c < 3; ++c) {
-      given[c] = {F::load_unaligned(group.ends[c][0] + at),
-                  F::load_unaligned(group.ends[c][1] + at)};
-    }
-    // Besides the encoder's line, try it longer at either end and at both. In a flat block that
-    // brings in the finer steps between the ends, which no small move would reach.
-    const Vec2<F> sum = given[0] + 0.5 * given[1] + given[2];
-    F least(1e30);
-    for (int start = 0; start < 4; ++start) {
-      for (int c = 0; c < 3; ++c) {
-        const F span = given[c].x - given[c].y;
-        // Equal ends go the way that the other channels do.
-        const F extra =
-            sign_of(span + 0.01 * (sum.x - sum.y)) * max(floor(abs(span) * 0.25 + 0.5), 1.0);
-        channels[c].ends[0] = clamp(given[c].x + extra * F(start & 1), 0.0, channels[c].top);
-        channels[c].ends[1] = clamp(given[c].y - extra * F(start >> 1), 0.0, channels[c].top);
-      }
-      F thirds[16] = {};
-      for (int round = 0; round < 3; ++round) {
-        for (int c = 0; c < 3 && round > 0; ++c) {
-          channels[c].move_ends(thirds);
-        }
-        const F error = choose_thirds(channels, thirds);
-        const auto keep = [&](const F& value, float* to) {
-          select(error < least, value, F::load_unaligned(to + at)).store_unaligned(to + at);
-        };
-        for (int i = 0; i < 16; ++i) {
-          keep(thirds[i], group.thirds[i]);
-        }
-        for (int i = 0; i < 6; ++i) {
-          keep(channels[i / 2].ends[i % 2], group.ends[i / 2][i % 2]);
-        }
-        least = min(error, least);
-      }
-    }
+  switch (op) {
+    case Operator::none:
+      return refine_blocks<Operator::none>(is_srgb, group);
+    case Operator::overlay:
+      return refine_blocks<Operator::overlay>(is_srgb, group);
+    case Operator::smooth:
+      return refine_blocks<Operator::smooth>(is_srgb, group);
   }
 }
 

@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.max_curvature,
         arguments.file_normals,
     )
-    size = " x ".join(f"{side:.4g}" for side in np.ptp(result.vertices, axis=0))
+    size = " x ".join(f"{np.ptp(axis):.4g}" for axis in result.vertices.T)
     print(
         f"{arguments.output}: {len(result.k1)} vertices, {size} mm; median k1 "
         f"{np.median(result.k1):.3g}/mm, {np.mean(result.k1 > arguments.max_curvature):.1%} above "

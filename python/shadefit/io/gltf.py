@@ -134,7 +134,9 @@ class Gltf:
         if values.dtype == np.uint8:
             accessor["normalized"] = True
         elif not is_indices:
-            accessor.update(min=values.min(axis=0).tolist(), max=values.max(axis=0).tolist())
+            # NumPy reduces a narrow array far more quickly one column at a time.
+            accessor["min"] = [float(column.min()) for column in values.T]
+            accessor["max"] = [float(column.max()) for column in values.T]
         self.tree.setdefault("accessors", []).append(accessor)
         return len(self.tree["accessors"]) - 1
 
