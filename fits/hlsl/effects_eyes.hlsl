@@ -81,13 +81,14 @@ float sf_effects_eyes_eye_caustic_fit(float sin_tilt, float across, float along)
 }
 
 // The factor on ambient light at a radius of the iris; the limbus is its dark rim.
-// Ours: a plateau and a cubic fall, fitted to the trace.
-// Error: max 0.02, RMS 0.013.
+// Ours: found by search, and fitted to the trace.
+// Error: max 0.0096, RMS 0.0056.
 // Domain: radius in [0, 1].
-// Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.004).
+// Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.003).
 float sf_effects_eyes_eye_ambient_fit(float radius) {
-    float rim = saturate(1.5894957 * radius - 0.83044535);
-    return 1.6781158 - 0.20363612 * radius + rim * rim * (-5.3542447 + 3.750505 * rim);
+    float bow = saturate(0.37493134 * radius + 0.7815086);
+    float rim = saturate(3.1920617 * radius - 2.088499);
+    return bow * (-1.965713 * radius + 4.616829 - 0.63704705 * rim) - 1.9585303;
 }
 
 // Irradiance on the iris, with its caustic and limbus, in place of n.l. Its arguments come from

@@ -1,10 +1,14 @@
 """What every command and every `save` does to the disk."""
 
 import os
+import resource
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from shadefit.cli import main
 from shadefit.io.files import write_file, write_files
 
 
@@ -44,3 +48,18 @@ def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     write_file("~/a", b"1")
     assert Path("home/a").read_bytes() == b"1"
+
+
+def test_a_bake_that_runs_out_of_room_leaves_the_last_one_whole():
+    """The system itself fails the write, part way through a file."""
+    Path("old.toml").write_text("[wet]\n")
+    Path("new.toml").write_text("[wet]\nn_liquid = 1.4\n")
+    assert main(["bake", "old.toml", "-o", "out"]) == 0
+    before = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
+    done = subprocess.run(
+        [sys.executable, "-m", "shadefit", "bake", "new.toml", "-o", "out"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)),
+        capture_output=True, text=True, check=False,
+    )  # fmt: skip
+    assert done.returncode != 0 and "cannot write" in done.stderr and "Traceback" not in done.stderr
+    assert {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()} == before

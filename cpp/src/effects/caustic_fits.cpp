@@ -68,18 +68,19 @@ fit::Fit Caustic::fit_direct() const {
 }
 
 fit::Fit Caustic::fit_ambient() const {
-  fit::Problem problem{
-      .name = "eye_ambient_fit",
-      .about = {kAmbientSummary, expr::Provenance::ours,
-                "a plateau and a cubic fall, fitted to the trace"},
-      .inputs = {{"radius", closed(0, 1)}},
-      .parameters = fit::parameters_starting_at({1.6, 0.6, 1.6, 0, -4, 2.5}, closed(-90, 90)),
-      .target = [&](const Columns& points) { return ambient(points); }};
+  fit::Problem problem{.name = "eye_ambient_fit",
+                       .about = {kAmbientSummary, expr::Provenance::ours,
+                                 "found by search, and fitted to the trace"},
+                       .inputs = {{"radius", closed(0, 1)}},
+                       .parameters = fit::parameters_starting_at(
+                           {3.15, -2.05, 0.39, 0.77, -1.87, 4.18, -0.67, -1.58}, closed(-90, 90)),
+                       .target = [&](const Columns& points) { return ambient(points); }};
   problem.model = [](const Exprs& x, const Exprs& c) {
-    LET(rim, saturate(c[0] * x[0] - c[1]));
-    return Exprs{c[2] + c[3] * x[0] + rim * rim * (c[4] + c[5] * rim)};
+    LET(rim, saturate(c[0] * x[0] + c[1]));
+    LET(bow, saturate(c[2] * x[0] + c[3]));
+    return Exprs{bow * (c[4] * x[0] + c[5] + c[6] * rim) + c[7]};
   };
-  return fit::solve(problem, {.starts = 4, .grid = 64, .probes = 512});
+  return fit::solve(problem, {.starts = 16, .grid = 64, .probes = 512});
 }
 
 }  // namespace shadefit::effects
