@@ -66,6 +66,24 @@ Expr thirteen_terms(const Expr& b, const Expr& tilt, std::span<const Expr> k) {
   return five(0) + b * (five(5) + b * (k[10] + k[11] * c + k[12] * s));
 }
 
+/// Two tables hold the halves of one result, and ask for the same points in turn.
+Target remembering_latest(Target target) {
+  struct Latest {
+    std::mutex mutex;
+    Columns points, values;
+  };
+  return [target = std::move(target), latest = std::make_shared<Latest>()](const Columns& points) {
+    if (const std::scoped_lock lock(latest->mutex); latest->points == points) {
+      return latest->values;
+    }
+    Columns values = target(points);
+    const std::scoped_lock lock(latest->mutex);
+    latest->values = values;
+    latest->points = points;
+    return values;
+  };
+}
+
 }  // namespace
 
 Range shape_range(Phase phase) {
@@ -126,7 +144,7 @@ expr::FunctionPtr p_s_quadratic() {
 
 std::array<lut::Lut, 2> p_s_coefficient_luts(Phase phase, std::size_t size) {
   const Range shapes = shape_range(phase);
-  const auto half = [&, all = fit::first_stage(quadratic_family(phase, kLeastTilt))](
+  const auto half = [&, all = remembering_latest(fit::first_stage(quadratic_family(phase, kLeastTilt)))](
                         const char* name, const char* terms, std::ptrdiff_t first) {
     return lut::tabulate(
         named_for(phase, name),
