@@ -1,6 +1,9 @@
 // Fits of P_s and of its mean.
 #include <fmt/core.h>
 
+#include <memory>
+#include <mutex>
+
 #include "fuzz/forms.h"
 #include "shadefit/fit/two_stage.h"
 #include "shadefit/fuzz/fits.h"
@@ -144,18 +147,19 @@ expr::FunctionPtr p_s_quadratic() {
 
 std::array<lut::Lut, 2> p_s_coefficient_luts(Phase phase, std::size_t size) {
   const Range shapes = shape_range(phase);
-  const auto half = [&, all = remembering_latest(fit::first_stage(quadratic_family(phase, kLeastTilt)))](
-                        const char* name, const char* terms, std::ptrdiff_t first) {
-    return lut::tabulate(
-        named_for(phase, name),
-        {fmt::format("The coefficients of {} in the quadratic for P_s.", terms),
-         Provenance::published, "Patry 2020, with our constants"},
-        {{shape_name(phase), shapes.low, shapes.high, size}, {"tilt", 0.0, kTilts.high, size}},
-        lut::on_grid([all, first](const Columns& materials) {
-          const Columns c = all(materials);
-          return Columns(c.begin() + first, c.begin() + first + 3);
-        }));
-  };
+  const auto half =
+      [&, all = remembering_latest(fit::first_stage(quadratic_family(phase, kLeastTilt)))](
+          const char* name, const char* terms, std::ptrdiff_t first) {
+        return lut::tabulate(
+            named_for(phase, name),
+            {fmt::format("The coefficients of {} in the quadratic for P_s.", terms),
+             Provenance::published, "Patry 2020, with our constants"},
+            {{shape_name(phase), shapes.low, shapes.high, size}, {"tilt", 0.0, kTilts.high, size}},
+            lut::on_grid([all, first](const Columns& materials) {
+              const Columns c = all(materials);
+              return Columns(c.begin() + first, c.begin() + first + 3);
+            }));
+      };
   return {half("p_s_linear", "1, n_dot_u and t_dot_u", 0),
           half("p_s_square", "n_dot_u^2, n_dot_u t_dot_u and t_dot_u^2", 3)};
 }
