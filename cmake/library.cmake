@@ -29,7 +29,7 @@ target_include_directories(shadefit
   PRIVATE cpp/src)
 # Ceres stays a shared library: Debian's build links GPL code, which a wheel must not bundle.
 target_link_libraries(shadefit PRIVATE Ceres::ceres Threads::Threads
-  "$<BUILD_INTERFACE:Eigen3::Eigen;Boost::boost;fmt::fmt>" $<INSTALL_INTERFACE:fmt::fmt>)
+  "$<BUILD_INTERFACE:Eigen3::Eigen;Boost::boost;FastFloat::fast_float;fmt::fmt>" $<INSTALL_INTERFACE:fmt::fmt>)
 
 if(TARGET xbyak::xbyak)
   target_link_libraries(shadefit PRIVATE $<BUILD_INTERFACE:xbyak::xbyak>)

@@ -59,6 +59,7 @@ check_arm() {
   cpp_tests arm -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_FLAGS="-O1 -Wno-psabi" \
     -DCMAKE_PREFIX_PATH="$sysroot/usr" -DBoost_DIR="$(sed -n 's/^Boost_DIR:PATH=//p' build/CMakeCache.txt)" \
+    -DFastFloat_DIR="$(sed -n 's/^FastFloat_DIR:PATH=//p' build/CMakeCache.txt)" \
     -Dxsimd_DIR="$(sed -n 's/^xsimd_DIR:PATH=//p' build/CMakeCache.txt)" \
     -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$search"
   qemu-aarch64 -L "$sysroot" -E LD_LIBRARY_PATH="$search" build/arm/shadefit_tests --gtest_brief=1

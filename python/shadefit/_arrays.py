@@ -23,7 +23,7 @@ def choose(name: str, value: str, options: Mapping[str, Option]) -> Option:
 
 def unmasked(name: str, values: ArrayLike) -> NDArray[Any]:
     """As np.asarray, which would quietly use the values under a mask."""
-    if np.ma.is_masked(values):
+    if type(values) not in (np.ndarray, float) and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values: fill them, or leave them out")
     return np.asarray(values)
 
@@ -41,19 +41,22 @@ def call_target(target: Callable[[Columns], Columns], **arguments: ArrayLike) ->
         if array.dtype.kind not in "fiub":
             raise TypeError(f"{name} must be a real number, or a regular array of them")
     try:
-        shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        shape = np.broadcast(*arrays.values()).shape
     except ValueError:
         shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
         raise ValueError(f"the shapes do not broadcast: {shapes}") from None
     typed = [v.dtype for v in arguments.values() if isinstance(v, np.ndarray | np.generic)]
     narrow = bool(typed) and np.result_type(*typed) in (np.float16, np.float32)
-    columns = [np.broadcast_to(array, shape).reshape(-1) for array in arrays.values()]
+    columns = [
+        (a if a.shape == shape else np.broadcast_to(a, shape)).reshape(-1) for a in arrays.values()
+    ]
     result: Any = None
     for start in range(0, max(len(columns[0]), 1), _BLOCK_ROWS):
         rows = slice(start, start + _BLOCK_ROWS)
         outputs = target([column[rows] for column in columns])
         if result is None:
             result = np.empty((len(columns[0]), len(outputs)), np.float32 if narrow else np.float64)
-        np.stack(outputs, axis=-1, out=result[rows])
+        for index, output in enumerate(outputs):
+            result[rows, index] = output
     values: Floats = result.reshape(shape if len(outputs) == 1 else (*shape, len(outputs)))[()]
     return values

@@ -31,7 +31,8 @@ Column sum_over(const Columns& nodes, Machine<double>& machine, std::size_t outp
 
 }  // namespace
 
-Target integral(Columns nodes, std::size_t parameters, const Integrand& integrand) {
+Target integral(Columns nodes, std::size_t parameters, const Integrand& integrand,
+                Arithmetic arithmetic) {
   Exprs inputs(nodes.size() + parameters);
   std::generate(inputs.begin(), inputs.end(), [] { return input("x"); });
   const auto split = inputs.begin() + std::ssize(nodes);
@@ -40,7 +41,7 @@ Target integral(Columns nodes, std::size_t parameters, const Integrand& integran
   uniform.resize(inputs.size(), true);
 
   return [nodes = std::move(nodes),
-          schedule = Schedule(tape, uniform, Arithmetic::reproducible)](const Columns& rows) {
+          schedule = Schedule(tape, uniform, arithmetic)](const Columns& rows) {
     Columns sums(schedule.output_offsets.size(), Column(row_count(rows)));
     const std::size_t grain = 1 + 65536 / row_count(nodes);
     parallel::for_chunks(row_count(rows), grain, [&](std::size_t begin, std::size_t end) {

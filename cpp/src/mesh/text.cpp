@@ -1,5 +1,6 @@
 #include "shadefit/mesh/text.h"
 
+#include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,6 +11,14 @@
 
 namespace shadefit::mesh {
 namespace {
+
+/// Apple's standard library reads only integers.
+auto parse(const char* first, const char* last, double& value) {
+  return fast_float::from_chars(first, last, value);
+}
+auto parse(const char* first, const char* last, std::integral auto& value) {
+  return std::from_chars(first, last, value);
+}
 
 constexpr std::string_view kKeywords[3] = {"v", "vt", "vn"};
 constexpr std::size_t kPieceBytes = 1 << 20;
@@ -57,7 +66,7 @@ class Cursor {
   template <class Number>
   bool read(Number& value) {
     skip('+');
-    const auto [next, fault] = std::from_chars(at_, end_, value);
+    const auto [next, fault] = parse(at_, end_, value);
     at_ = fault == std::errc{} ? next : at_;
     return fault == std::errc{};
   }

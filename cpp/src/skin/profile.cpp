@@ -8,6 +8,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "shadefit/expr/formula.h"
 #include "shadefit/math/range.h"
 #include "shadefit/math/scalar.h"
 #include "shadefit/parallel/parallel.h"
@@ -51,6 +52,17 @@ Column divided(const char* name, Column values, double total) {
   return values;
 }
 
+/// `radial` takes a double or an Expr.
+template <class Radial>
+Channel closed_form_channel(const Radial& radial, std::function<double(double)> linear,
+                            Support support) {
+  const auto traced = expr::define("radial", {}, "r", [&](const Expr& r) { return radial(r); });
+  return {radial, std::move(linear), std::move(support),
+          [formula = expr::Formula(traced, {{"r", at_least(0)}})](const Columns& r) {
+            return formula(r);
+          }};
+}
+
 Channel gaussian_channel(const Column& variances, const Column& given) {
   require_same_size("weights", given, "variances", variances);
   check_all("weights", given, at_least(0));
@@ -60,23 +72,24 @@ Channel gaussian_channel(const Column& variances, const Column& given) {
     for (std::size_t i = 0; i < peaks.size(); ++i) {
       peaks[i] *= pow(2.0 * kPi * variances[i], -0.5 * dimensions);
     }
-    return [peaks, variances](double x) {
-      double sum = 0.0;
+    return [peaks, variances]<class T>(const T& x) {
+      T sum(0.0);
       for (std::size_t i = 0; i < peaks.size(); ++i) {
-        sum += peaks[i] * exp(-0.5 * x * x / variances[i]);
+        sum = sum + peaks[i] * exp(-0.5 * x * x / variances[i]);
       }
       return sum;
     };
   };
   const auto [least, most] = std::minmax_element(variances.begin(), variances.end());
-  return {in_dimensions(2), in_dimensions(1), {0.25 * sqrt(*least), 7.5 * sqrt(*most)}};
+  return closed_form_channel(in_dimensions(2), in_dimensions(1),
+                             {0.25 * sqrt(*least), 7.5 * sqrt(*most)});
 }
 
 Channel burley_channel(double d) {
-  return {
-      [d](double r) { return (exp(-r / d) + exp(-r / (3.0 * d))) / (8.0 * kPi * d * r); },
+  return closed_form_channel(
+      [d](const auto& r) { return (exp(-r / d) + exp(-r / (3.0 * d))) / (8.0 * kPi * d * r); },
       [d](double x) { return (bessel_k(0, x / d) + bessel_k(0, x / (3.0 * d))) / (4.0 * kPi * d); },
-      {0x1p-32 * d, 80.0 * d}};
+      {0x1p-32 * d, 80.0 * d});
 }
 
 Channel dipole_channel(double scattering, double absorption, double eta) {
@@ -87,18 +100,20 @@ Channel dipole_channel(double scattering, double absorption, double eta) {
   const std::array depths{1.0 / extinction, (1.0 + 4.0 * boundary / 3.0) / extinction};
   const double total = exp(-sigma * depths[0]) + exp(-sigma * depths[1]);
   const auto over_poles = [=](auto term) {
-    return [=](double x) {
-      return (depths[0] * term(std::hypot(x, depths[0])) +
-              depths[1] * term(std::hypot(x, depths[1]))) /
-             (kPi * total);
+    return [=](const auto& x) {
+      const auto pole = [&](double depth) {
+        return depth * term(sqrt(min(x * x, 1e200) + depth * depth));
+      };
+      return (pole(depths[0]) + pole(depths[1])) / (kPi * total);
     };
   };
-  return {
-      over_poles([=](double q) { return 0.5 * (1.0 + sigma * q) * exp(-sigma * q) / (q * q * q); }),
+  return closed_form_channel(
+      over_poles(
+          [=](const auto& q) { return 0.5 * (1.0 + sigma * q) * exp(-sigma * q) / (q * q * q); }),
       over_poles(
           [=](double q) { return (sigma > 0.0 ? sigma * bessel_k(1, sigma * q) : 1.0 / q) / q; }),
       // Without absorption, the share of light beyond x falls only as depth / x.
-      {0.125 * depths[0], depths[1] + min(26.0 / sigma, 1e10 * depths[1])}};
+      {0.125 * depths[0], depths[1] + min(26.0 / sigma, 1e10 * depths[1])});
 }
 
 double line_of_table(const Column& radii, const Column& values, double x) {
@@ -211,6 +226,13 @@ Profile Profile::tabulated(const Column& radii, const Columns& values) {
 }
 
 Columns Profile::radial(const Columns& r) const {
+  if (channels_[0].radial_of_many) {
+    Columns values;
+    for (const Channel& channel : channels_) {
+      values.push_back(std::move(channel.radial_of_many(r)[0]));
+    }
+    return values;
+  }
   check_all("r", r.at(0), at_least(0));
   return per_channel(channels_.size(), r,
                      [&](std::size_t i, double at) { return channels_[i].radial(at); });

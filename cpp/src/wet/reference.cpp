@@ -37,9 +37,33 @@ Columns tangent_rule(double step) {
   return nodes;
 }
 
+/// log H = -cosine / pi * the integral over x > 0 of
+/// log(1 - omega atan(x) / x) / (1 + cosine^2 x^2).
+template <expr::Arithmetic Mode>
+Columns h_function(const Columns& points) {
+  check_all("cosine", points.at(0), closed(0, 1));
+  check_all("omega", points.at(1), closed(0, 1));
+  static constexpr double kStep = 0.45;
+  static const Target logarithm = expr::integral(
+      tangent_rule(kStep), 2,
+      [](const Exprs& node, const Exprs& p) {
+        const Expr scaled = saturate(p[0]) * node[0];
+        const Expr omega = saturate(p[1]);
+        return Exprs{-kStep / kPi * scaled * log(1.0 - omega + omega * node[1]) /
+                     (1.0 + scaled * scaled)};
+      },
+      Mode);
+  Columns h = logarithm(points);
+  for (double& value : h[0]) {
+    value = exp(value);
+  }
+  return h;
+}
+
 double spherical_albedo(double omega) {
   const auto& [nodes, weights] = cosine_rule();
-  const Column h = chandrasekhar_h({nodes, Column(nodes.size(), omega)})[0];
+  const Column h =
+      h_function<expr::Arithmetic::reproducible>({nodes, Column(nodes.size(), omega)})[0];
   double moment = 0.0;
   for (std::size_t i = 0; i < h.size(); ++i) {
     moment += weights[i] * nodes[i] * h[i];
@@ -97,24 +121,8 @@ Columns film_shares(const Columns& points) {
   return shares(points);
 }
 
-// log H = -cosine / pi * the integral over x > 0 of log(1 - omega atan(x) / x) / (1 + cosine^2
-// x^2).
 Columns chandrasekhar_h(const Columns& points) {
-  check_all("cosine", points.at(0), closed(0, 1));
-  check_all("omega", points.at(1), closed(0, 1));
-  static constexpr double kStep = 0.45;
-  static const Target logarithm =
-      expr::integral(tangent_rule(kStep), 2, [](const Exprs& node, const Exprs& p) {
-        const Expr scaled = saturate(p[0]) * node[0];
-        const Expr omega = saturate(p[1]);
-        return Exprs{-kStep / kPi * scaled * log(1.0 - omega + omega * node[1]) /
-                     (1.0 + scaled * scaled)};
-      });
-  Columns h = logarithm(points);
-  for (double& value : h[0]) {
-    value = exp(value);
-  }
-  return h;
+  return h_function<expr::Arithmetic::fast>(points);
 }
 
 Expr porous_albedo(const Expr& dry, const Expr& k) {

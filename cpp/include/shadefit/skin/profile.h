@@ -14,6 +14,8 @@ struct Channel {
   /// L(x) for x >= 0: the response to a line of light. Its integral over all x is 1.
   std::function<double(double)> linear;
   Support support;
+  /// R as SIMD, for a kind that has a closed form.
+  Target radial_of_many = {};
   /// Approximations of L(x) and of 2 pi r R(r).
   Piecewise line = {};
   Piecewise rings = {};
