@@ -1,5 +1,6 @@
 #include "arrays.h"
 #include "shadefit/mesh/text.h"
+#include "shadefit/mesh/triangulate.h"
 
 namespace shadefit::bindings {
 namespace {
@@ -35,6 +36,7 @@ SHADEFIT_TOPIC(_mesh) {
         for (std::size_t i = 0; i < 3; ++i) {
           attributes.push_back(rows_owning<double>(std::move(obj.attributes[i]), kObjWidths[i]));
         }
+        attributes.push_back(rows_owning<double>(std::move(obj.colours), 3));
         return std::tuple(attributes, rows_owning<std::int32_t>(std::move(obj.corners), 3),
                           rows_owning<std::int32_t>(std::move(obj.sizes), 1));
       },
@@ -57,4 +59,15 @@ SHADEFIT_TOPIC(_mesh) {
         return std::pair(rows_owning<std::int32_t>(std::move(distinct), 3), vertices);
       },
       "corners"_a, "positions"_a);
+  m.def(
+      "triangulate",
+      [](const Packed<double>& positions, const Packed<std::int64_t>& vertices,
+         const Packed<std::int64_t>& sizes) {
+        const auto all = [](const auto& array) {
+          return std::span(array.data(), static_cast<std::size_t>(array.size()));
+        };
+        const auto work = [&] { return triangulate(all(positions), all(vertices), all(sizes)); };
+        return rows_owning<std::int64_t>(as_long_call(work), 3);
+      },
+      "positions"_a, "vertices"_a, "sizes"_a);
 }

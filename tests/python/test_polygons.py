@@ -66,11 +66,12 @@ def test_a_faulty_obj_line_is_named(line, message):
 def test_a_binary_ply_of_mixed_polygons_with_uvs_on_its_faces(order, name):
     header = (
         f"ply\nformat binary_{name}_endian 1.0\nelement vertex 5\nproperty double x\n"
+        "property uchar y\nproperty uchar z\n"
         "element face 2\nproperty uchar flag\nproperty list ushort int vertex_indices\n"
         "property list uchar float texcoord\nproperty short material\nend_header\n"
     )
     content = header.encode() + struct.pack(
-        f"{order}5d BH3iB6fh BH4iB8fh",
+        f"{order}{'d2x' * 5} BH3iB6fh BH4iB8fh",
         *range(5),
         *(9, 3, 1, 4, 2, 6, 0.5, 0, 1, 0, 1, 1, 7),
         *(9, 4, 0, 1, 2, 3, 8, 0, 0, 0.5, -0.0, 0.25, 1, 0, 1, 7),

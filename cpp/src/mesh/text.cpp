@@ -177,6 +177,14 @@ void read_face(Cursor& cursor, ObjPart& part) {
   }
 }
 
+/// A lone number after a position is its weight.
+void read_colour(Cursor& cursor, ObjPart& part) {
+  std::array<double, 3> colour{};
+  if (std::ranges::all_of(colour, [&](double& c) { return cursor.has_word() && cursor.read(c); })) {
+    part.colours.insert(part.colours.end(), colour.begin(), colour.end());
+  }
+}
+
 void read_obj_line(Cursor& cursor, ObjPart& part) {
   const std::string_view keyword = cursor.has_word() ? cursor.word() : "";
   if (keyword == "f") {
@@ -190,6 +198,9 @@ void read_obj_line(Cursor& cursor, ObjPart& part) {
         part.attributes[i].push_back(is_optional && !cursor.has_word() ? 0.0 : cursor.number());
       }
     }
+  }
+  if (keyword == "v") {
+    read_colour(cursor, part);
   }
 }
 
@@ -210,6 +221,8 @@ Obj parse_obj(std::string_view text) {
   Obj obj;
   obj.corners = joined(
       parts, [](ObjPart & part) -> auto& { return part.corners; });
+  obj.colours = joined(
+      parts, [](ObjPart & part) -> auto& { return part.colours; });
   obj.sizes = joined(
       parts, [](ObjPart & part) -> auto& { return part.sizes; });
   for (int i = 0; i < 3; ++i) {

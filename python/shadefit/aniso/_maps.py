@@ -12,7 +12,8 @@ from .._core import _image
 from .._core import aniso as _aniso
 from .._images import Image, channel
 from ..io.files import reading
-from ..io.gltf_materials import GltfMaterials, placement
+from ..io.gltf import placement
+from ..io.gltf_materials import GltfMaterials
 from ..io.images import normal_channels, one_channel, read_image, split_channel, without_dxt5nm
 from ._settings import SCALES, Material
 

@@ -4,6 +4,7 @@ import base64
 import json
 import struct
 import urllib.parse
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,17 @@ def _local_matrix(node: dict[str, Any]) -> NDArray[np.float64]:
     matrix[:3, :3] = (np.eye(3) + 2 * w * spin + 2 * spin @ spin) * node.get("scale", [1, 1, 1])
     matrix[:3, 3] = node.get("translation", [0, 0, 0])
     return matrix
+
+
+def placement(reference: dict[str, Any]) -> tuple[Any, ...]:
+    """Of a material's textureInfo, UV set first. Two with the same one lie texel on texel."""
+    transform = reference.get("extensions", {}).get("KHR_texture_transform", {})
+    return (
+        transform.get("texCoord", reference.get("texCoord", 0)),
+        *transform.get("offset", (0, 0)),
+        transform.get("rotation", 0),
+        *transform.get("scale", (1, 1)),
+    )
 
 
 class Gltf:
@@ -102,8 +114,7 @@ class Gltf:
         start = view["byteOffset"] + place.get("byteOffset", 0)
         return np.ndarray((rows, width), dtype, self._block, start, strides).copy()
 
-    def array(self, index: int) -> NDArray[Any]:
-        """An accessor's values, shaped (rows, width)."""
+    def _stored(self, index: int) -> NDArray[Any]:
         accessor = self.tree["accessors"][index]
         component, rows = accessor["componentType"], accessor["count"]
         width = _WIDTHS[accessor["type"]]
@@ -117,7 +128,12 @@ class Gltf:
             indices, count = sparse["indices"], sparse["count"]
             changed = self._view(indices, indices["componentType"], count, 1)[:, 0]
             values[changed] = self._view(sparse["values"], component, count, width)
-        if accessor.get("normalized"):
+        return values
+
+    def array(self, index: int) -> NDArray[Any]:
+        """An accessor's values, shaped (rows, width)."""
+        values = self._stored(index)
+        if self.tree["accessors"][index].get("normalized"):
             return np.asarray(np.maximum(values / np.iinfo(values.dtype).max, -1))
         return values
 
@@ -140,25 +156,61 @@ class Gltf:
         self.tree.setdefault("accessors", []).append(accessor)
         return len(self.tree["accessors"]) - 1
 
-    def meshes(self) -> Iterator[tuple[dict[str, Any], NDArray[np.float64]]]:
-        """Each mesh, with the matrix that places its first instance in the scene."""
+    def _add_rows(self, index: int, rows: NDArray[np.int64]) -> int:
+        """A new accessor of these rows of a vertex attribute, stored as it is."""
+        values = self._stored(index)[rows].view(np.uint8)
+        values = np.pad(values, ((0, 0), (0, -values.shape[1] % 4)))
+        view = self._add_view(values.tobytes(), target=34962, byteStride=values.shape[1])
+        accessor = self.tree["accessors"][index] | {"bufferView": view, "count": len(rows)}
+        self.tree["accessors"].append(
+            {key: value for key, value in accessor.items() if key not in ("byteOffset", "sparse")}
+        )
+        return len(self.tree["accessors"]) - 1
+
+    def reindex(
+        self, primitive: dict[str, Any], rows: NDArray[np.int64], triangles: NDArray[np.int64]
+    ) -> None:
+        """Makes it `triangles` over these rows of its attributes and morph targets."""
+        for attributes in (primitive["attributes"], *primitive.get("targets", [])):
+            attributes.update({k: self._add_rows(index, rows) for k, index in attributes.items()})
+        primitive.update(mode=4, indices=self.add_array(triangles.astype("<u4").ravel()))
+
+    def meshes(self) -> Iterator[tuple[dict[str, Any], list[NDArray[np.float64]]]]:
+        """Each mesh, with the matrix of each of its instances. One that has none is not moved."""
         nodes = self.tree.get("nodes", [])
         parents = {child: i for i, node in enumerate(nodes) for child in node.get("children", [])}
 
         def world(index: int) -> NDArray[np.float64]:
-            local = _local_matrix(nodes[index])
-            return world(parents[index]) @ local if index in parents else local
+            matrix = np.eye(4)
+            for _ in nodes:
+                matrix = _local_matrix(nodes[index]) @ matrix
+                if index not in parents:
+                    return matrix
+                index = parents[index]
+            raise ValueError("one of its nodes is its own ancestor")
 
-        users = {node.get("mesh"): i for i, node in reversed(list(enumerate(nodes)))}
+        def instance(index: int) -> NDArray[np.float64]:
+            if "skin" not in nodes[index]:
+                return world(index)
+            # A skinned mesh is placed by its joints, not by its node.
+            skin = self.tree["skins"][nodes[index]["skin"]]
+            matrix = world(skin["joints"][0])
+            if "inverseBindMatrices" in skin:
+                matrix = matrix @ self.array(skin["inverseBindMatrices"])[0].reshape(4, 4).T
+            return matrix
+
+        instances = defaultdict(list)
+        for index, node in enumerate(nodes):
+            # Animators hide a node by scaling it to nothing.
+            if "mesh" in node and np.linalg.det(matrix := instance(index)) != 0:
+                instances[node["mesh"]].append(matrix)
         for index, mesh in enumerate(self.tree.get("meshes", [])):
-            matrix = world(users[index]) if index in users else np.eye(4)
-            if index in users and "skin" in nodes[users[index]]:
-                # A skinned mesh is placed by its joints, not by its node.
-                skin = self.tree["skins"][nodes[users[index]]["skin"]]
-                matrix = world(skin["joints"][0])
-                if "inverseBindMatrices" in skin:
-                    matrix = matrix @ self.array(skin["inverseBindMatrices"])[0].reshape(4, 4).T
-            yield mesh, matrix
+            yield mesh, instances[index] or [np.eye(4)]
+
+    def normal_map_uvs(self, primitive: dict[str, Any]) -> str:
+        """The name of the attribute that its tangents must follow."""
+        material = self.tree["materials"][primitive["material"]] if "material" in primitive else {}
+        return f"TEXCOORD_{placement(material.get('normalTexture', {}))[0]}"
 
     def triangles(self, primitive: dict[str, Any]) -> NDArray[np.int64] | None:
         """(triangles, 3), or None for points and lines."""

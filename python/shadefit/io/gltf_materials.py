@@ -57,14 +57,3 @@ class GltfMaterials:
         sampler = {} if index is None else self.document["samplers"][index]
         modes = (sampler.get(axis, _REPEAT) for axis in ("wrapS", "wrapT"))
         return ["repeat" if mode == _REPEAT else "clamp" for mode in modes]
-
-
-def placement(reference: dict[str, Any]) -> tuple[Any, ...]:
-    """Two textures with the same one lie texel on texel."""
-    transform = reference.get("extensions", {}).get("KHR_texture_transform", {})
-    return (
-        transform.get("texCoord", reference.get("texCoord", 0)),
-        *transform.get("offset", (0, 0)),
-        transform.get("rotation", 0),
-        *transform.get("scale", (1, 1)),
-    )

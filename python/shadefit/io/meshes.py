@@ -9,6 +9,7 @@ from numpy.lib import recfunctions
 from numpy.typing import NDArray
 
 from .._arrays import choose
+from .._core.skin import MAX_TRIANGLES
 from .files import PathLike, reading
 from .gltf import Gltf
 from .polygons import PLY_TYPES, parse_obj, parse_ply
@@ -26,33 +27,35 @@ _PROPERTIES = {
 
 @dataclass
 class Part:
-    """Triangles over attributes that have glTF's names. In TEXCOORD_0, v rises upwards."""
+    """Triangles over attributes that have glTF's names. In TEXCOORD_0, v rises upwards.
+
+    COLOR_0 is as OBJ and PLY store it, in sRGB.
+    """
 
     attributes: dict[str, NDArray[Any]]
     triangles: NDArray[np.int64]
-    #: Places the part in its scene.
-    matrix: NDArray[np.float64] = field(default_factory=lambda: np.eye(4))
+    #: Places each of its instances in the scene.
+    matrices: list[NDArray[np.float64]] = field(default_factory=lambda: [np.eye(4)])
     #: Where it came from, in a glTF document.
     primitive: dict[str, Any] | None = None
     #: Further properties of a PLY file's vertices.
     others: dict[str, NDArray[Any]] = field(default_factory=dict)
 
-    def placed(self) -> "Part":
-        """With the matrix applied, and still wound outwards if that mirrors it."""
-        if np.array_equal(self.matrix, np.eye(4)):
-            return self
-        linear = self.matrix[:3, :3]
-        side = np.sign(np.linalg.det(linear))
-        if side == 0:
-            raise ValueError("a node scales its mesh to nothing")
+    def placed(self, instance: int = 0) -> "Part":
+        """With a matrix applied, and still wound outwards if that mirrors it."""
+        matrix = self.matrices[instance]
+        if np.array_equal(matrix, np.eye(4)):
+            return Part(self.attributes, self.triangles, others=self.others)
+        linear = matrix[:3, :3]
+        side = -1 if np.linalg.det(linear) < 0 else 1
         moved = dict(self.attributes)
-        moved["POSITION"] = moved["POSITION"] @ linear.T + self.matrix[:3, 3]
+        moved["POSITION"] = moved["POSITION"] @ linear.T + matrix[:3, 3]
         if "NORMAL" in moved:
             moved["NORMAL"] = _unit(moved["NORMAL"] @ np.linalg.inv(linear))
         if "TANGENT" in moved:
             along, signs = np.split(moved["TANGENT"], [3], axis=1)
             moved["TANGENT"] = np.hstack([_unit(along @ linear.T), signs * side])
-        return Part(moved, self.triangles[:, :: int(side)], others=self.others)
+        return Part(moved, self.triangles[:, ::side], others=self.others)
 
 
 @dataclass
@@ -60,6 +63,22 @@ class Scene:
     parts: list[Part]
     #: A glTF source, which is written back with nothing but the new attributes changed.
     document: Gltf | None = None
+
+    def tangent_uvs(self, part: Part) -> NDArray[Any] | None:
+        """The UVs of a part's normal map, with v rising upwards."""
+        if self.document and part.primitive:
+            index = part.primitive["attributes"].get(self.document.normal_map_uvs(part.primitive))
+            if index is not None:
+                return _flipped("TEXCOORD_0", self.document.array(index))
+        return part.attributes.get("TEXCOORD_0")
+
+    def reindex(self, part: Part, rows: NDArray[np.int64], triangles: NDArray[np.int64]) -> None:
+        """Makes a part `triangles` over these rows of its vertices."""
+        part.triangles = triangles
+        for arrays in (part.attributes, part.others):
+            arrays.update({name: values[rows] for name, values in arrays.items()})
+        if self.document and part.primitive:
+            self.document.reindex(part.primitive, rows, triangles)
 
 
 def _unit(vectors: NDArray[Any]) -> NDArray[Any]:
@@ -71,9 +90,22 @@ def _flipped(name: str, values: NDArray[Any]) -> NDArray[Any]:
     return values * (1, -1) + (0, 1) if name == "TEXCOORD_0" else values
 
 
+def _for_gltf(name: str, values: NDArray[Any]) -> NDArray[Any]:
+    if name == "_CURVATURE":
+        return values
+    if name != "COLOR_0":
+        return _flipped(name, values.astype(np.float64, copy=False))
+    from ..detail import srgb_to_linear
+
+    is_bytes = values.dtype.kind in "iu" or values[:, :3].max() > 2
+    colours = (values / (65535 if values.dtype == np.uint16 else 255 if is_bytes else 1)).clip(0, 1)
+    colours[:, :3] = srgb_to_linear(colours[:, :3])
+    return np.asarray(colours)
+
+
 def _read_gltf(path: Path) -> Scene:
     document, parts = Gltf.read(path), []
-    for mesh, matrix in document.meshes():
+    for mesh, matrices in document.meshes():
         for primitive in mesh["primitives"]:
             if (triangles := document.triangles(primitive)) is not None:
                 attributes = {
@@ -81,7 +113,7 @@ def _read_gltf(path: Path) -> Scene:
                     for name, index in primitive["attributes"].items()
                     if name in _PROPERTIES and name != "COLOR_0"
                 }
-                parts.append(Part(attributes, triangles, matrix, primitive))
+                parts.append(Part(attributes, triangles, matrices, primitive))
     return Scene(parts, document)
 
 
@@ -90,23 +122,21 @@ def _read_obj(path: Path) -> Scene:
 
 
 def _read_ply(path: Path) -> Scene:
-
     columns, triangles = parse_ply(path.read_bytes())
     for u, v in (("u", "v"), ("texture_u", "texture_v")):
         if u in columns and v in columns and "s" not in columns:
             columns["s"], columns["t"] = columns.pop(u), columns.pop(v)
-    if "red" in columns and columns["red"].dtype == np.uint8:
-        columns.setdefault("alpha", np.full_like(columns["red"], 255))
+    layout = _PROPERTIES | {"COLOR_0": _PROPERTIES["COLOR_0"][: 3 + ("alpha" in columns)]}
     attributes = {
         name: np.stack([columns.pop(column) for column in names], axis=1)
-        for name, names in _PROPERTIES.items()
+        for name, names in layout.items()
         if all(column in columns for column in names)
     }
     return Scene([Part(attributes, triangles, others=columns)])
 
 
 def read_mesh(path: PathLike) -> Scene:
-    """OBJ, PLY, glTF or GLB. Polygons become fans of triangles."""
+    """OBJ, PLY, glTF or GLB. Polygons become triangles."""
     readers = {".obj": _read_obj, ".ply": _read_ply, ".gltf": _read_gltf, ".glb": _read_gltf}
     with reading(path) as file:
         reader = choose("its suffix", file.suffix.lower(), readers)
@@ -141,14 +171,14 @@ def encode_glb(scene: Scene, metres_per_unit: float, extras: dict[str, float]) -
             primitive["indices"] = document.add_array(part.triangles.astype("<u4").ravel())
         for name, values in part.attributes.items():
             if name not in primitive["attributes"] or name == "_CURVATURE":
-                primitive["attributes"][name] = document.add_array(_flipped(name, values))
+                primitive["attributes"][name] = document.add_array(_for_gltf(name, values))
         if isinstance(primitive.setdefault("extras", {}), dict):
             primitive["extras"].update(extras)
     return document.encode_glb()
 
 
 def joined(parts: list[Part]) -> Part:
-    """One part in the scene's axes. An attribute that some parts lack is 0 there."""
+    """The first instances as one part, in the scene's axes. A missing attribute is 0."""
     if len(parts) == 1:
         return parts[0].placed()
     parts = [part.placed() for part in parts]
@@ -168,13 +198,21 @@ def joined(parts: list[Part]) -> Part:
     return Part(attributes, np.concatenate(triangles))
 
 
+def every_instance(parts: list[Part]) -> Part:
+    """The whole scene as one part."""
+    count = sum(len(part.triangles) * len(part.matrices) for part in parts)
+    if count > MAX_TRIANGLES:
+        raise ValueError(f"the mesh's instances have {count} triangles, past the limit of 50 M")
+    return joined([part.placed(i) for part in parts for i in range(len(part.matrices))])
+
+
 def encode_ply(scene: Scene, extras: dict[str, float]) -> bytes:
-    """Binary PLY of all the parts, with `extras` as comments."""
-    whole = joined(scene.parts)
+    """Binary PLY of the whole scene, with `extras` as comments."""
+    whole = every_instance(scene.parts)
     columns = {
         column: values[:, i]
         for name, values in whole.attributes.items()
-        for i, column in enumerate(_PROPERTIES[name])
+        for i, column in enumerate(_PROPERTIES[name][: values.shape[1]])
     } | whole.others
     layout = [(name, values.dtype.newbyteorder("<")) for name, values in columns.items()]
     vertices = np.rec.fromarrays(list(columns.values()), dtype=layout)

@@ -1,6 +1,7 @@
 """OBJ and PLY. trimesh reorders or drops vertices at UV seams, and refuses binary PLY that mixes
 triangles with quads. tinyobjloader reads a faulty number as 0."""
 
+import codecs
 import re
 from typing import Any
 
@@ -29,30 +30,32 @@ def _ranks(counts: NDArray[Any]) -> NDArray[np.int64]:
     return np.arange(len(firsts)) - firsts
 
 
-def _fans(vertex: NDArray[np.int64], sizes: NDArray[Any]) -> NDArray[np.int64]:
+def triangulate(
+    positions: NDArray[Any], vertex: NDArray[Any], sizes: NDArray[Any]
+) -> NDArray[np.int64]:
     """Triangles over the corners of polygons that lie one after another."""
     if np.all(sizes == 3):
-        return vertex.reshape(-1, 3)
-    sizes = sizes.astype(np.int64)
-    counts = np.maximum(sizes - 2, 0)
-    first = np.repeat(np.cumsum(sizes) - sizes, counts)
-    second = first + _ranks(counts) + 1
-    return np.stack([vertex[first], vertex[second], vertex[second + 1]], axis=1)
+        return np.ascontiguousarray(vertex, np.int64).reshape(-1, 3)
+    return _mesh.triangulate(positions, vertex, sizes)
 
 
 def parse_obj(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
-    """Attributes by their glTF names, and triangles. Copies for seams follow the file's vertices."""
-    arrays, corners, sizes = _mesh.parse_obj(content)
+    """Attributes by their glTF names, and triangles. Copies for seams follow the file's vertices.
+
+    A UV or normal that only some corners have is 0 at the others.
+    """
+    (positions, uvs, normals, colours), corners, sizes = _mesh.parse_obj(content)
     if not len(sizes):
         raise ValueError("it has no faces")
-    sources, vertex = _mesh.split_seams(corners, len(arrays[0]))
-    present = True, corners[:, 1].max() >= 0, corners[:, 2].min() >= 0
-    attributes = {
-        name: arrays[i].take(sources[:, i], axis=0)
-        for i, name in enumerate(("POSITION", "TEXCOORD_0", "NORMAL"))
-        if present[i]
-    }
-    return attributes, _fans(vertex, sizes[:, 0])
+    sources, vertex = _mesh.split_seams(corners, len(positions))
+    attributes = {"POSITION": positions.take(sources[:, 0], axis=0)}
+    for i, name, values in ((1, "TEXCOORD_0", uvs), (2, "NORMAL", normals)):
+        if corners[:, i].max() >= 0:
+            attributes[name] = values.take(sources[:, i], axis=0)
+            attributes[name][sources[:, i] < 0] = 0
+    if len(colours) == len(positions):
+        attributes["COLOR_0"] = colours.astype(np.float32).take(sources[:, 0], axis=0)
+    return attributes, triangulate(attributes["POSITION"], vertex, sizes[:, 0])
 
 
 class _PlyBody:
@@ -139,7 +142,7 @@ class _PlyBody:
 def parse_ply(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
     """The vertices' properties by name, and triangles. UVs stored on faces become s and t."""
     end = re.search(rb"end_header[ \t]*\r?\n", content)
-    if not content.startswith(b"ply") or not end:
+    if not content.startswith((b"ply", codecs.BOM_UTF8 + b"ply")) or not end:
         raise ValueError("it has no PLY header")
     lines = [line.split() for line in content[: end.start()].decode("latin-1").splitlines()]
     elements: list[tuple[str, int, list[list[str]]]] = []
@@ -173,4 +176,5 @@ def parse_ply(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
         sources, vertex = _mesh.split_seams(corners, len(columns["x"]))
         columns = {name: values[sources[:, 0]] for name, values in columns.items()}
         columns["s"], columns["t"] = sources[:, 1:].view(np.float32).T
-    return columns, _fans(vertex, faces[1])
+    positions = np.column_stack([columns[axis] for axis in "xyz"])
+    return columns, triangulate(positions, vertex, faces[1])

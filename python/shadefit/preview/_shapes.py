@@ -71,12 +71,12 @@ class Shape:
     @staticmethod
     def load(path: str | os.PathLike[str], units: str | None = None) -> Shape:
         """From OBJ, PLY, glTF or GLB. Without `units`, glTF is in metres and the rest in mm."""
-        from ..io.meshes import joined, read_mesh
+        from ..io.meshes import every_instance, read_mesh
         from ..skin.mesh_files import MILLIMETRES
 
         is_gltf = Path(path).suffix.lower() in (".gltf", ".glb")
         scale = choose("units", units or ("m" if is_gltf else "mm"), MILLIMETRES)
-        part = joined(read_mesh(path).parts)
+        part = every_instance(read_mesh(path).parts)
         return Shape(
             part.attributes["POSITION"] * scale, part.triangles, part.attributes.get("TEXCOORD_0")
         )

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arrays import unmasked
+from .._core import _mesh
 from .._core import skin as _skin
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def _rows(name: str, values: ArrayLike, width: int, count: int | None = None) ->
     return rows
 
 
-def _triangles(faces: ArrayLike) -> NDArray[np.int64]:
+def _triangles(positions: Doubles, faces: ArrayLike) -> NDArray[np.int64]:
     corners = unmasked("faces", faces)
     if corners.ndim != 2 or corners.shape[1] < 3 or corners.dtype.kind not in "iu":
         raise ValueError(
@@ -35,7 +36,7 @@ def _triangles(faces: ArrayLike) -> NDArray[np.int64]:
             "(n, 3), or (n, 4) for quads"
         )
     if corners.shape[1] > 3:
-        corners = corners[:, [[0, i - 1, i] for i in range(2, corners.shape[1])]].reshape(-1, 3)
+        return _mesh.triangulate(positions, corners, np.full(len(corners), corners.shape[1]))
     return np.ascontiguousarray(corners, np.int64)
 
 
@@ -143,6 +144,7 @@ def curvature(vertices: ArrayLike, faces: ArrayLike, normals: ArrayLike | None =
     Faces are triangles or quads, counter-clockwise from outside. Vertices at one position are
     welded, so seams do not show. Exact `normals` make irregular meshes more accurate.
     """
-    positions, triangles = _rows("vertices", vertices, 3), _triangles(faces)
+    positions = _rows("vertices", vertices, 3)
+    triangles = _triangles(positions, faces)
     given = np.empty(0) if normals is None else _rows("normals", normals, 3, len(positions))
     return Curvature(positions, triangles, *_skin.estimate_curvature(positions, triangles, given))

@@ -6,20 +6,11 @@ import numpy as np
 
 from .._arrays import choose
 from ..io.files import PathLike, check_writable, reading, write_file
-from ..io.meshes import Part, Scene, encode_glb, encode_ply, joined, read_mesh
+from ..io.meshes import Scene, encode_glb, encode_ply, joined, read_mesh
 from ._curvature import Curvature, curvature
+from ._frames import complete_frames, outward_curvature
 
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
-
-
-def _complete_frames(part: Part) -> None:
-    """The tensor means nothing without its frame, so a part that lacks one gets one."""
-    attributes = part.attributes
-    if "NORMAL" not in attributes or "TANGENT" not in attributes:
-        local = curvature(attributes["POSITION"], part.triangles)
-        normals = attributes.setdefault("NORMAL", local.normals.astype(np.float32))
-        tangents = local.tangents(attributes.get("TEXCOORD_0"), normals)
-        attributes.setdefault("TANGENT", tangents.astype(np.float32))
 
 
 def _by_part(scene: Scene) -> list[slice]:
@@ -53,11 +44,12 @@ def bake_curvature(
         if file_normals and any("NORMAL" not in part.attributes for part in scene.parts):
             raise ValueError("it has no normals")
         for part in scene.parts:
-            _complete_frames(part)
+            complete_frames(scene, part)
         whole = joined(scene.parts)
         normals, tangents = whole.attributes["NORMAL"], whole.attributes["TANGENT"]
         positions = whole.attributes["POSITION"].astype(float) * scale
-        result = curvature(positions, whole.triangles, normals if file_normals else None)
+        measure = curvature if file_normals else outward_curvature
+        result = measure(positions, whole.triangles, normals)
     result = result.blurred(blur)
     packed = result.packed(tangents, normals, max_curvature)
     for part, rows in zip(scene.parts, _by_part(scene), strict=True):

@@ -11,7 +11,9 @@ namespace shadefit::mesh {
 struct Obj {
   /// The v, vt and vn lines, with three, two and three values each.
   std::array<std::vector<double>, 3> attributes;
-  /// Indices into those from 0, with -1 for one that is left out.
+  /// The red, green and blue that follow a position, on the v lines that have them.
+  std::vector<double> colours;
+  /// Indices into the attributes from 0, with -1 for one that is left out.
   std::vector<Corner> corners;
   /// How many corners each face has.
   std::vector<std::int32_t> sizes;
