@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 
+import imagecodecs
 import numpy as np
 import pytest
 
@@ -181,6 +182,26 @@ def test_a_gltf_material_comes_back_through_the_gltf_target(png, tmp_path):
         )
         np.testing.assert_allclose([*packed[1:3], strength], [0.4, 0.25, 0.4], atol=1e-4)
         assert np.arctan((y - 0.5) / (x - 0.5)) == pytest.approx(0.3 + 1 / 255, abs=1e-3)
+
+
+def test_a_specular_glossiness_material_with_a_webp_texture(tmp_path):
+    texels = np.full((4, 4, 4), [10, 20, 30, 204], np.uint8)
+    (tmp_path / "a.webp").write_bytes(imagecodecs.webp_encode(texels, lossless=True))
+    glossy = {"glossinessFactor": 0.75, "specularGlossinessTexture": {"index": 0}}
+    document = {
+        "materials": [{"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}}],
+        "textures": [{"extensions": {"EXT_texture_webp": {"source": 0}}}],
+        "images": [{"uri": "a.webp"}],
+    }
+    path = tmp_path / "a.gltf"
+    path.write_text(json.dumps(document))
+    compiled = aniso.compile_material(gltf=path, target="hdrp", compress=False)
+    np.testing.assert_allclose(values_of(compiled, "smoothness")[..., 0], 0.75 * 0.8, atol=1e-4)
+    with pytest.raises(ValueError, match="has no metalness"):
+        aniso.compile_material(gltf=path, target="gltf")
+    path.write_text(json.dumps(document).replace("EXT_texture_webp", "KHR_texture_basisu"))
+    with pytest.raises(ValueError, match="only KHR_texture_basisu: export"):
+        aniso.compile_material(gltf=path)
 
 
 def test_every_material_of_a_real_gltf_is_written(tmp_path):

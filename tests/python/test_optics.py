@@ -186,6 +186,31 @@ def test_measured_materials(name, f0):
     assert max(fit.max_error for fit in material.fit_fresnel()) < 0.006
 
 
+@pytest.mark.parametrize(
+    ("number", "coefficients", "n_squared"),
+    [
+        # Each is worked by hand at 0.5 microns.
+        (1, "0.1 0.8 0.3", 1.1 + 0.8 * 0.25 / 0.16),
+        (2, "0.1 0.8 0.05 0.3 1.25", 1.1 + 1 - 0.075),
+        (3, "2 0.4 2 0.1 -2", 2.5),
+        (4, "2 0.2 1 0.5 4 0.3 0 2 0 0.4 2", 2 + 0.1 / 0.1875 - 0.4 + 0.1),
+        (5, "1.4 0.01 -2 0.001 -4", 1.456**2),
+        (6, "0.1 2 104", 1.12**2),
+        (7, "1.5 0.0222 0.0049284 0.04 0.16 0.64", 1.73**2),
+        (8, "0.1 0.16 0.05 0.4", 1.8 / 0.6),
+        (9, "2 0.04 0.05 0.5 1.5 4", 2.1),
+    ],
+)
+def test_every_dispersion_formula(tmp_path, number, coefficients, n_squared):
+    (tmp_path / "a.yml").write_text(
+        f"DATA:\n  - type: formula {number}\n    wavelength_range: 0.4 0.7\n"
+        f"    coefficients: {coefficients}\n"
+        "  - type: tabulated k\n    data: |\n      0.3 1e-2\n      0.7 3e-2\n"
+    )
+    material, at = optics.Material.load(tmp_path / "a.yml"), optics.WAVELENGTHS_NM == 500
+    near([material.n[at] ** 2, material.kappa[at]], [[n_squared], [0.02]], 1e-12)
+
+
 def test_a_dispersion_formula_in_a_recipe(tmp_path):
     text = (
         "DATA:\n  - type: formula 2\n    wavelength_range: 0.3 2.5\n    coefficients: 0 1.03961212 "

@@ -120,12 +120,14 @@ def _scalar_map(source: str | float, images: dict[Path, Image]) -> Image:
         return one_channel(image, name)
 
 
-def _from_gltf(gltf: GltfMaterials, settings: Material) -> Maps:
-    if settings.gltf_material is None and len(gltf.material_names) > 1:
-        raise ValueError(f"give gltf_material, one of {', '.join(gltf.material_names)}")
-    material = gltf.document["materials"][gltf.material_index(str(settings.gltf_material or 0))]
-    pbr = material.get("pbrMetallicRoughness", {})
-    anisotropy = material.get("extensions", {}).get("KHR_materials_anisotropy", {})
+def _from_gltf(gltf: GltfMaterials, index: int, settings: Material) -> Maps:
+    material = gltf.document["materials"][index]
+    pbr, extensions = material.get("pbrMetallicRoughness", {}), material.get("extensions", {})
+    anisotropy = extensions.get("KHR_materials_anisotropy", {})
+    # Where it is given, it replaces the metallic and roughness model.
+    glossy = extensions.get("KHR_materials_pbrSpecularGlossiness")
+    if glossy is not None:
+        pbr = {"metallicRoughnessTexture": glossy.get("specularGlossinessTexture")}
     found: dict[str, Any] = {
         "normal": material.get("normalTexture"),
         "packed": pbr.get("metallicRoughnessTexture"),
@@ -134,8 +136,8 @@ def _from_gltf(gltf: GltfMaterials, settings: Material) -> Maps:
     used = {role: reference for role, reference in found.items() if reference}
     if len({placement(reference) for reference in used.values()}) > 1:
         raise ValueError(
-            "the material's normal, roughness and anisotropy textures differ in texCoord or "
-            "transform, so their texels do not line up"
+            f"in material {gltf.material_names[index]!r}, the normal, roughness and anisotropy "
+            "textures differ in texCoord or transform, so their texels do not line up"
         )
     images = dict(zip(used, _images.in_parallel(gltf.image, list(used.values())), strict=True))
 
@@ -149,6 +151,15 @@ def _from_gltf(gltf: GltfMaterials, settings: Material) -> Maps:
         "strength": factored("anisotropy", "b", anisotropy.get("anisotropyStrength", 0.0)),
         "angle": channel(angle),
     }
+    if glossy is not None:
+        if settings.target == "gltf":
+            raise ValueError(
+                f"material {gltf.material_names[index]!r} is specular-glossiness, and has no "
+                "metalness for the gltf target: convert it, or choose another target"
+            )
+        has_alpha = "packed" in images and images["packed"].shape[2] == 4
+        gloss = images["packed"][..., 3] if has_alpha else 1.0
+        maps.channels["roughness"] = channel(gloss, -glossy.get("glossinessFactor", 1.0), 1)
     if used:
         maps.wrap = gltf.wrap(next(iter(used.values())))
     if "normal" in used:
@@ -163,7 +174,8 @@ def read_maps(settings: Material) -> Maps:
     if settings.gltf:
         with reading(settings.gltf) as path:
             try:
-                maps = _from_gltf(GltfMaterials.load(path), settings)
+                gltf = GltfMaterials.load(path)
+                maps = _from_gltf(gltf, gltf.material_index(settings.gltf_material), settings)
             except (LookupError, TypeError, AttributeError) as error:
                 raise ValueError(f"its material is not valid glTF ({error!r})") from None
     else:

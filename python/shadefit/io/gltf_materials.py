@@ -12,6 +12,7 @@ from .gltf import _chunks, _resource
 from .images import decode_image, read_image
 
 _REPEAT = 10497
+_IMAGE_EXTENSIONS = ("EXT_texture_webp", "MSFT_texture_dds")
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,11 @@ class GltfMaterials:
     def material_names(self) -> list[str]:
         return [str(m.get("name") or i) for i, m in enumerate(self.document["materials"])]
 
-    def material_index(self, name: str) -> int:
-        """By number, or else by name."""
+    def material_index(self, chosen: str | int | None) -> int:
+        """By number, or else by name. A file's only material need not be chosen."""
+        if chosen is None and len(self.material_names) > 1:
+            raise ValueError(f"give gltf_material, one of {', '.join(self.material_names)}")
+        name = str(chosen or 0)
         for names in (list(map(str, range(len(self.material_names)))), self.material_names):
             if name in names:
                 return names.index(name)
@@ -41,7 +45,15 @@ class GltfMaterials:
 
     def image(self, reference: dict[str, Any]) -> Image:
         """Of a material's textureInfo."""
-        entry = self.document["images"][self.document["textures"][reference["index"]]["source"]]
+        texture = self.document["textures"][reference["index"]]
+        others = texture.get("extensions", {})
+        sources = [texture, *(others.get(name, {}) for name in _IMAGE_EXTENSIONS)]
+        sources = [each["source"] for each in sources if "source" in each]
+        if not sources:
+            raise ValueError(
+                f"a texture has only {', '.join(others) or 'a sampler'}: export its images as PNG"
+            )
+        entry = self.document["images"][sources[0]]
         if "uri" not in entry:
             view = self.document["bufferViews"][entry["bufferView"]]
             uri = self.document["buffers"][view["buffer"]].get("uri")

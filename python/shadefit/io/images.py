@@ -35,6 +35,13 @@ def _png(content: bytes) -> Image:
     return _grey_and_alpha_as_rgba(imagecodecs.png_decode(content))
 
 
+def _webp(content: bytes) -> Image:
+    import imagecodecs
+
+    # The format's own limit on size is within ours.
+    return np.asarray(imagecodecs.webp_decode(content))
+
+
 def _jpeg_or_tga(content: bytes) -> Image:
     from PIL import JpegImagePlugin, TgaImagePlugin
 
@@ -92,6 +99,7 @@ _BY_SIGNATURE: dict[tuple[bytes, ...], Callable[[bytes], Image]] = {
     (b"\x89PNG",): _png,
     (b"\xff\xd8",): _jpeg_or_tga,
     (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): _tiff,
+    (b"RIFF",): _webp,
     (b"v/1\x01",): _exr,
     (b"DDS ",): lambda content: decode_texture(decode_dds(content)),
 }
@@ -101,7 +109,7 @@ def decode_image(content: bytes, is_tga: bool = False) -> Image:
     """Every format but TGA is known by its first bytes."""
     decoders = [d for starts, d in _BY_SIGNATURE.items() if content.startswith(starts)]
     if not decoders and not is_tga:
-        raise ValueError("it is not a PNG, JPEG, TGA, TIFF, EXR or DDS image")
+        raise ValueError("it is not a PNG, JPEG, WebP, TGA, TIFF, EXR or DDS image")
     try:
         image = [*decoders, _jpeg_or_tga][0](content)
     except (RuntimeError, OSError, SyntaxError, LookupError, TypeError, struct.error) as error:
@@ -110,7 +118,7 @@ def decode_image(content: bytes, is_tga: bool = False) -> Image:
 
 
 def read_image(path: PathLike) -> Image:
-    """PNG, JPEG, TGA, TIFF, EXR, or the top level of a DDS."""
+    """PNG, JPEG, WebP, TGA, TIFF, EXR, or the top level of a DDS."""
     with reading(path) as file:
         return decode_image(file.read_bytes(), file.suffix.lower() == ".tga")
 

@@ -11,7 +11,7 @@ Doubles = NDArray[np.float64]
 
 
 def _dispersion(number: int, given: Doubles, microns: Doubles) -> Doubles:
-    """n by the database's formulas 1 to 7."""
+    """n by the database's formulas 1 to 9."""
     c = np.pad(given, (0, max(0, 17 - len(given))))
     x, (sizes, shapes) = microns[:, None], c[1:17].reshape(-1, 2).T
     powers = sizes * x**shapes
@@ -29,7 +29,13 @@ def _dispersion(number: int, given: Doubles, microns: Doubles) -> Doubles:
     if number == 7:
         pole = 1 / (microns**2 - 0.028)
         return np.asarray(c[1] * pole + c[2] * pole**2 + np.polyval([*c[5:2:-1], c[0]], microns**2))
-    raise ValueError(f"it uses formula {number}, and only 1 to 7 are read")
+    if number == 8:
+        refraction = c[0] + c[1] * microns**2 / (microns**2 - c[2]) + c[3] * microns**2
+        return np.asarray(np.sqrt((1 + 2 * refraction) / (1 - refraction)))
+    if number == 9:
+        band = c[3] * (microns - c[4]) / ((microns - c[4]) ** 2 + c[5])
+        return np.asarray(np.sqrt(c[0] + c[1] / (microns**2 - c[2]) + band))
+    raise ValueError(f"it uses formula {number}, and only 1 to 9 are read")
 
 
 def _numbers(text: Any) -> Doubles:
