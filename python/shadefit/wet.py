@@ -153,16 +153,20 @@ def fit_measurements(
 ) -> Fit:
     """Fits `k`, or the film's `trapped`, to measured pairs or spectra, without their mirror term.
 
-    With the liquid's `absorption` per mm at each sample, it also fits the light's `path` in mm.
+    With the liquid's `absorption` per mm at each sample or wavelength, it also fits the light's `path` in mm.
     """
-    given: dict[str, ArrayLike] = {
-        "dry": dry,
-        "wet": wet,
-        "absorption": [] if absorption is None else absorption,
-    }
-    columns = [unmasked(name, values).astype(float) for name, values in given.items()]
+    before, after = unmasked("dry", dry).astype(float), unmasked("wet", wet).astype(float)
+    if before.squeeze().shape != after.squeeze().shape:
+        raise ValueError(
+            f"dry has shape {before.shape} and wet {after.shape}, but need one value per sample"
+        )
+    if after.sum() > before.sum():
+        raise ValueError("wet is brighter than dry, which no model gives: are they swapped?")
+    per_mm = unmasked("absorption", [] if absorption is None else absorption).astype(float)
+    if per_mm.shape == before.shape[-1:]:
+        per_mm = np.broadcast_to(per_mm, before.shape).copy()
     liquid = _wet.Liquid(n_liquid, n_solid, 1.0)
-    return Fit(_wet.fit_measurements(_model(model), columns[0], columns[1], columns[2], liquid))
+    return Fit(_wet.fit_measurements(_model(model), before, after, per_mm, liquid))
 
 
 @functools.lru_cache(maxsize=8)

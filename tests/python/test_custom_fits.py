@@ -175,6 +175,21 @@ def test_a_fit_survives_saving_and_pickling(tmp_path):
         assert copy._repr_png_().startswith(b"\x89PNG")
 
 
+def test_a_saved_fit_survives_a_formatter_that_sorts_its_keys(tmp_path):
+    found, path = fit(polynomial(11), np.exp, UNIT), tmp_path / "fit.json"
+    assert list(found.params) != sorted(found.params)
+    found.save(path)
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
+    assert Fit.load(path).emit("hlsl") == found.emit("hlsl")
+
+
+def test_edited_constants_do_not_keep_the_old_error(tmp_path):
+    saved = json.loads((ROOT / "tests" / "python" / "saved_fit_v1.json").read_text())
+    (tmp_path / "fit.json").write_text(json.dumps(saved | {"params": {"a": 1.0, "b": 0.0}}))
+    # A constant 1, against 1 / (1 + x).
+    assert Fit.load(tmp_path / "fit.json").max_error == 0.5
+
+
 def test_a_fit_saved_in_format_1_opens():
     saved = Fit.load(ROOT / "tests" / "python" / "saved_fit_v1.json")
     assert saved(0.5) == pytest.approx(saved.params["a"] * 2 ** (0.5 * saved.params["b"]))

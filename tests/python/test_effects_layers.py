@@ -18,6 +18,11 @@ def test_masks_decide_at_their_ends_and_heights_in_between():
     assert_allclose(got, [[0] * 4, [0, 1 / 3, 0.5, 1], [1] * 4], atol=1e-14)
 
 
+def test_a_layer_for_gentle_slopes_leaves_level_ground_bare():
+    base = Layer(albedo=0.0, normal=[(np.sin(a), 0, np.cos(a)) for a in (0, 0.3, 1, 1.3)])
+    assert_allclose(coverage(base, Layer(albedo=1.0, slope=(0.3, 1))), [0, 1, 1, 0], atol=1e-14)
+
+
 def test_masks_from_slope_height_and_the_previous_layer():
     base = Layer(albedo=0.0, normal=[(0, 0, 1), (1, 0, 0)], height=[0, 3])
     assert_allclose(coverage(base, Layer(albedo=1.0, slope=(0, 0.5))), [1, 0], atol=1e-14)

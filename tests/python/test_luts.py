@@ -122,6 +122,22 @@ def test_smallest_table_meets_its_error_with_warped_axes(target, domain, limit, 
     assert_runs_everywhere(lut.lookup, [lut])
 
 
+def test_a_narrow_peak_is_neither_missed_nor_refused():
+    x = np.linspace(0, 1, 100001)
+    for width in (0.002, 0.001):
+
+        def peak(x, width=width):
+            return np.exp(-(((x - 0.3291) / width) ** 2))
+
+        assert np.abs(shadefit.tabulate(peak, {"x": (0, 1)}, 0.01)(x) - peak(x)).max() <= 0.01
+        assert shadefit.tabulate(peak, {"x": (0, 1)}, size=2).max_error > 0.99
+
+
+def test_values_about_a_large_offset_keep_their_shape():
+    table = shadefit.tabulate(lambda x: 2000 + x, {"x": (0, 1)}, size=16)
+    assert table(0.3) == pytest.approx(2000.3, abs=2000 * 2**-23)
+
+
 def test_a_jump_cannot_be_tabulated():
     with pytest.raises(ValueError, match="jump or pole"):
         shadefit.tabulate(lambda x: 1.0 * (x > 0.3141), {"x": (0, 1)}, 1e-3)

@@ -186,6 +186,13 @@ def test_measured_materials(name, f0):
     assert max(fit.max_error for fit in material.fit_fresnel()) < 0.006
 
 
+def test_a_finely_sampled_spectrum_is_averaged():
+    wavelengths = np.arange(3700, 7900) / 10
+    # Every whole nanometre is a crest.
+    fringes = 0.5 + 0.5 * np.cos(2 * np.pi * wavelengths)
+    near(optics.spectrum_to_rgb(wavelengths, fringes), [0.5] * 3, 1e-4)
+
+
 @pytest.mark.parametrize(
     ("number", "coefficients", "n_squared"),
     [

@@ -123,6 +123,17 @@ def test_images_of_one_channel_are_maps():
     )
 
 
+def test_several_spectra_share_the_absorption_and_must_line_up():
+    dry, absorption = np.linspace(0.1, 0.6, 12).reshape(3, 4), np.array([0, 0.1, 0.9, 0.4])
+    spectra = wet.porous_albedo(dry, 0.1) * np.exp(-0.7 * absorption)
+    fit = wet.fit_measurements(dry, spectra, absorption=absorption)
+    assert fit.params == pytest.approx({"k": 0.1, "path": 0.7}, rel=1e-5)
+    with pytest.raises(ValueError, match=r"\(3, 4\) and wet \(4, 3\)"):
+        wet.fit_measurements(dry, spectra.T)
+    with pytest.raises(ValueError, match="swapped"):
+        wet.fit_measurements(spectra, dry)
+
+
 def test_masked_measurements_are_not_fitted():
     with pytest.raises(ValueError, match="wet has masked values"):
         wet.fit_measurements([0.2, 0.3], np.ma.masked_equal([0.1, 0.0], 0))

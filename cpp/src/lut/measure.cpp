@@ -95,8 +95,10 @@ std::array<Error, 4> Lut::measure() const {
   // Small tables get more probes a cell. An even count includes each cell's middle.
   const double texels = static_cast<double>(data.size()) / static_cast<double>(channels);
   const double affordable = std::pow(65536.0 / texels, 1.0 / static_cast<double>(axes.size()));
+  // A few wide cells may hide a narrow peak.
+  const double most = max(16.0, 4096.0 / texels);
   const auto per_cell =
-      2 * static_cast<std::size_t>(clamp(std::round(affordable / 2.0), 1.0, 16.0));
+      2 * static_cast<std::size_t>(clamp(std::round(affordable / 2.0), 1.0, most));
   std::vector<Probes> probes;
   Columns values;
   std::size_t slab_rows = std::size_t{1} << 20U;

@@ -27,10 +27,13 @@ class AxisTrial {
 
   /// The largest error, and the input where it is.
   [[nodiscard]] std::pair<double, double> error(const Axis& axis) const {
-    constexpr std::size_t kPerCell = 4;
+    // A few wide cells may hide a narrow peak.
+    constexpr std::size_t kFewestProbes[] = {8192, 256, 64};
+    const std::size_t per_cell =
+        4 * std::max<std::size_t>(1, kFewestProbes[lines_.size() - 1] / (4 * (axis.size - 1)));
     parallel::checkpoint();
     Axis fine = axis;
-    fine.size = (axis.size - 1) * kPerCell + 1;
+    fine.size = (axis.size - 1) * per_cell + 1;
     Columns grid = lines_;
     grid[along_] = fine.values();
     const Column data = truth_(grid);
@@ -41,10 +44,10 @@ class AxisTrial {
     std::pair worst{0.0, axis.low};
     for (std::size_t i = 0; i < data.size(); ++i) {
       const std::size_t position = i / inner % fine.size;
-      if (const std::size_t offset = position % kPerCell; offset != 0) {
+      if (const std::size_t offset = position % per_cell; offset != 0) {
         const double filtered =
-            lerp(data[i - offset * inner], data[i + (kPerCell - offset) * inner],
-                 static_cast<double>(offset) / kPerCell);
+            lerp(data[i - offset * inner], data[i + (per_cell - offset) * inner],
+                 static_cast<double>(offset) / static_cast<double>(per_cell));
         worst = std::max(worst, {abs(filtered - data[i]), grid[along_][position]});
       }
     }

@@ -11,6 +11,15 @@ from .._lut import TEXELS, Lut
 from .targets import Domain, Target
 
 
+def _in_enough_digits(table: Lut) -> Lut:
+    """Half floats flatten values that vary little about a large offset."""
+    channels = table.data.reshape(-1, table._core.channels)
+    low, high = channels.min(axis=0), channels.max(axis=0)
+    # They round by up to 2^-11 of the value, and that may be 2^-7 of the span.
+    is_flattened = (high > low) & (np.maximum(high, -low) > 16 * (high - low))
+    return table.with_texel("float32") if is_flattened.any() else table
+
+
 def tabulate(
     target: Any,
     domain: Domain | None = None,
@@ -29,14 +38,14 @@ def tabulate(
     data = Target.of(target, domain)
     sizes = np.ravel(32 if size is None else size).tolist()
     sizes *= len(data.domain) if len(sizes) == 1 else 1
-    if len(sizes) != len(data.domain) or min(sizes) < 1:
-        raise ValueError(f"size is {size}, but needs a positive number for each input")
+    if len(sizes) != len(data.domain) or not all(type(n) is int and n > 0 for n in sizes):
+        raise ValueError(f"size is {size}, but needs a positive whole number for each input")
     axes = [
         _core.Axis(x, low, high, texels, 1.0, 0.0, _core.Axis.Layout.ends)
         for (x, (low, high)), texels in zip(data.domain.items(), sizes, strict=True)
     ]
     about = _core.About(f"The table {name}.", _core.Provenance.ours, "tabulated")
     if max_error is None:
-        return Lut(custom.tabulate(name, about, axes, data.interpolated()))
+        return _in_enough_digits(Lut(custom.tabulate(name, about, axes, data.interpolated())))
     table, texel = custom.smallest_table(name, about, axes, data.interpolated(), max_error)
     return Lut(table, list(TEXELS)[texel])

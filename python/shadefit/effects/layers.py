@@ -38,7 +38,8 @@ class Layer:
     wetness: ArrayLike = 0.0
     #: 0 and 1 always decide; in between, the higher surface wins.
     mask: ArrayLike = 1.0
-    #: It lies on slopes in this range of radians, fading over `slope_feather` of their cosine.
+    #: It lies on slopes in this range of radians, fading over `slope_feather` of their cosine, or
+    #: less if that would reach level ground.
     slope: tuple[float, float] = (0.0, math.pi)
     slope_feather: float = 0.1
     #: It lies where the height so far is in this range, fading over `altitude_feather` cm.
@@ -69,8 +70,10 @@ class Layer:
         # Open ends lie beyond any cosine, since stored normals are not quite unit vectors.
         steepest = math.cos(self.slope[1]) if self.slope[1] < math.pi else -_FAR
         flattest = math.cos(self.slope[0]) if self.slope[0] > 0 else _FAR
+        # Cosines crowd near 1, where the fade would reach level ground.
+        feather = min(self.slope_feather, max(abs(1 - flattest), 1e-6))
         return {name: scalar_map(values) for name, values in vars(self).items()} | {
-            "facing": (steepest, flattest, self.slope_feather),
+            "facing": (steepest, flattest, feather),
             "altitude": (
                 max(self.altitude[0], -_FAR),
                 min(self.altitude[1], _FAR),

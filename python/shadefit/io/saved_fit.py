@@ -41,7 +41,7 @@ class _SavedFit(Schema):
     relative: bool
     max_error: float
     rms_error: float
-    # The first steps are the inputs, then the parameters.
+    # The first steps are the inputs, then the parameters: by name, or else in the order above.
     steps: list[_Step]
     outputs: list[_Index]
     preview_inputs: list[list[float]]
@@ -49,6 +49,7 @@ class _SavedFit(Schema):
 
 
 def encode(fit: _core.Fit) -> bytes:
+    steps = [dict(zip(_Step.model_fields, step, strict=True)) for step in fit.model.steps]
     fields = {
         "format": "shadefit fit",
         "version": VERSION,
@@ -64,35 +65,68 @@ def encode(fit: _core.Fit) -> bytes:
         "relative": fit.relative,
         "max_error": fit.max_error,
         "rms_error": fit.rms_error,
-        "steps": [dict(zip(_Step.model_fields, step, strict=True)) for step in fit.model.steps],
+        "steps": steps,
         "outputs": fit.model.outputs,
         "preview_inputs": [column.tolist() for column in fit.preview.x],
         "preview_target": [column.tolist() for column in fit.preview.y],
     }
+    # Formatters sort an object's keys.
+    for step, name in zip(steps[len(fit.inputs) :], fit.parameter_names, strict=False):
+        step["name"] = name
     saved = _SavedFit.parse(fields).model_dump(exclude_defaults=True)
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in saved.items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
-def decode(content: bytes) -> _core.Fit:
-    data = json.loads(content)
-    check_version(data, VERSION)
-    saved = _SavedFit.parse(data)
-    steps = [(step.op, step.operands, step.value, step.name) for step in saved.steps]
-    fit = _core.Fit(
+def _parameter_names(saved: _SavedFit) -> list[str]:
+    names = [step.name for step in saved.steps[len(saved.inputs) :][: len(saved.params)]]
+    if not any(names):
+        return list(saved.params)
+    if sorted(names) != sorted(saved.params):
+        raise ValueError(f"its params must be {', '.join(names)}, as its steps name them")
+    return names
+
+
+def _fit_of(saved: _SavedFit) -> _core.Fit:
+    names = _parameter_names(saved)
+    steps = [(s.op, s.operands, s.value, "" if s.op == "input" else s.name) for s in saved.steps]
+    return _core.Fit(
         saved.name,
         _core.About(saved.summary, _core.Provenance.__members__[saved.provenance], saved.source),
         [
             _core.Variable(x.name, _core.Range(x.low, x.high, x.open_low, x.open_high))
             for x in saved.inputs
         ],
-        list(saved.params),
-        np.array(list(saved.params.values())),
+        names,
+        np.array([saved.params[name] for name in names]),
         _core.Tape(len(saved.inputs) + len(saved.params), steps, saved.outputs),
         saved.relative,
         saved.max_error,
         saved.rms_error,
         _core.Table(list(np.array(saved.preview_inputs)), list(np.array(saved.preview_target))),
     )
-    fit.formula()  # Raises now, not at first use, if the steps make no formula.
-    return fit
+
+
+def decode(content: bytes) -> _core.Fit:
+    """If edits have made the stored errors untrue, they are measured on the stored points."""
+    data = json.loads(content)
+    check_version(data, VERSION)
+    saved = _SavedFit.parse(data)
+    columns = saved.preview_inputs, saved.preview_target
+    if tuple(map(len, columns)) != (len(saved.inputs), len(saved.outputs)) or (
+        len({len(column) for part in columns for column in part}) > 1
+    ):
+        raise ValueError("its preview needs columns of one length, for each input and output")
+    fit, target = _fit_of(saved), np.transpose(saved.preview_target)
+    inputs = np.array(saved.preview_inputs)
+    # The domain may have been narrowed.
+    ranges = zip(saved.inputs, inputs, strict=True)
+    inside = np.all([(x.low <= at) & (at <= x.high) for x, at in ranges], axis=0)
+    target = target[inside]
+    errors = np.reshape(fit.formula()(*inputs[:, inside]), target.shape) - target
+    errors = np.abs(errors / target if saved.relative else errors)
+    rounding = 1e-12 * (1 if saved.relative else np.abs(target).max(initial=0))
+    if errors.max(initial=0) <= 1.01 * saved.max_error + rounding:
+        return fit
+    measured = {"max_error": float(errors.max()), "rms_error": float(np.sqrt(np.mean(errors**2)))}
+    return _fit_of(saved.model_copy(update=measured))

@@ -47,10 +47,20 @@ def spectrum_to_rgb(wavelengths_nm: ArrayLike, reflectance: ArrayLike) -> Floats
         )
     if not np.isfinite(values).all():
         raise ValueError("reflectance has values that are NaN or infinite")
-    order = np.argsort(given)
-    place = np.interp(WAVELENGTHS_NM, given[order], np.arange(len(given)))
-    hats = (1 - np.abs(place - np.argsort(order)[:, None])).clip(0)
-    return np.asarray(values @ (hats @ colour_weights()).astype(np.result_type(values, np.float32)))
+    # Samples closer than a nanometre join the grid, so that none of them is skipped.
+    rising, grid = np.sort(given), WAVELENGTHS_NM
+    if np.diff(rising).min() < 1:
+        grid = np.union1d(grid, rising.clip(grid[0], grid[-1]))
+    widths = np.gradient(np.r_[grid[0] - 1, grid, grid[-1] + 1])[1:-1]
+    place = np.interp(grid, rising, np.arange(len(given)))
+    below = np.minimum(place.astype(int), len(given) - 2)
+    order, weights = np.argsort(given), np.zeros((len(given), 3))
+    on_grid = np.transpose(
+        [widths * np.interp(grid, WAVELENGTHS_NM, w) for w in colour_weights().T]
+    )
+    for side, share in enumerate((below + 1 - place, place - below)):
+        np.add.at(weights, order[below + side], share[:, None] * on_grid)
+    return np.asarray(values @ weights.astype(np.result_type(values, np.float32)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,12 +21,26 @@ def plot_curves(x: ArrayLike, label: str, groups: Mapping[str, Mapping[str, Arra
     return figure
 
 
-def plot_images(images: Mapping[str, NDArray[Any]], columns: int = 3) -> Figure:
-    """Linear RGB or grey images in [0, 1], shown with a display's gamma."""
+def plot_images(
+    images: Mapping[str, NDArray[Any]],
+    columns: int = 3,
+    over: Mapping[str, tuple[float, float]] | None = None,
+) -> Figure:
+    """Linear RGB or grey images in [0, 1], shown with a display's gamma.
+
+    `over` names the axes, and gives their ends: left to right, then bottom to top.
+    """
     figure, all_axes = panels(columns, -(-len(images) // columns), size=(3.0, 3.1))
     for axes in all_axes:
         axes.set_axis_off()
     for axes, (title, image) in zip(all_axes, images.items(), strict=False):
-        axes.imshow(np.clip(image, 0, 1) ** (1 / 2.2), cmap="gray", vmin=0, vmax=1, aspect="auto")
+        shown = axes.imshow(
+            np.clip(image, 0, 1) ** (1 / 2.2), "gray", vmin=0, vmax=1, aspect="auto"
+        )
+        if over:
+            (xlabel, x), (ylabel, y) = over.items()
+            shown.set_extent((*x, *y))
+            axes.set(xlabel=xlabel, ylabel=ylabel)
+            axes.set_axis_on()
         axes.set_title(title, fontsize=10)
     return figure

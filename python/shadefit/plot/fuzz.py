@@ -41,7 +41,7 @@ def polar_lobes(
     """f_s cos over the light's angle, for each view, against a dashed cosine. Dots mark the views."""
     angle = np.linspace(-np.pi / 2, np.pi / 2, 361)
     rim = np.array([np.sin(angle), np.cos(angle)])
-    figure, all_axes = panels(len(phases), size=(4.2, 2.9))
+    figure, all_axes = panels(len(phases), size=(4.2, 3.2))
     for axes, phase in zip(all_axes, phases, strict=True):
         axes.set(title=choose("phase", phase, _TITLES), aspect=1, xticks=[], yticks=[])
         lobes = [
@@ -53,7 +53,7 @@ def polar_lobes(
             axes.plot(1.05 * np.sin(view), 1.05 * np.cos(view), "o", color=line.get_color())
         axes.plot(*(np.cos(angle) * rim), "k--", lw=1, label="cosine")
         axes.fill(*rim, color="0.95", zorder=0)
-        axes.set(xlabel=f"radius: {peak:.2g}", frame_on=False)
+        axes.set(xlabel=f"f cos at the rim: {peak:.2g}", frame_on=False)
     figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
 

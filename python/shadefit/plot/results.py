@@ -38,11 +38,13 @@ def plot_fit(fit: Fit) -> Figure:
     is_curve = len(x) == 1 or (len(x) == 2 and np.allclose(x[0], x[1]))
     if is_curve:
         order = np.argsort(x[0])
+        is_sparse = len(order) <= 40
+        style = "o" if is_sparse else "-"
         for k, colour in enumerate(_colours(target.shape[1])):
-            left.plot(x[0][order], target[order, k], color=colour, lw=4, alpha=0.3)
+            left.plot(x[0][order], target[order, k], style, color=colour, lw=4, alpha=0.3)
             left.plot(x[0][order], fitted[order, k], color=colour, lw=1)
-            right.plot(x[0][order], error[order, k], color=colour)
-        left.set(xlabel=names[0], title="target (wide) and fit")
+            right.plot(x[0][order], error[order, k], style, color=colour)
+        left.set(xlabel=names[0], title=f"target ({'dots' if is_sparse else 'wide'}) and fit")
         right.set(xlabel=names[0])
     elif len(x) == 2:
         worst = np.take_along_axis(error, np.abs(error).argmax(axis=1)[:, None], axis=1)[:, 0]
@@ -62,6 +64,15 @@ def plot_fit(fit: Fit) -> Figure:
     return figure
 
 
+def _filtered(x: Any, rows: Any) -> tuple[Any, Any]:
+    """With points between a few wide texels, whose triangles would show as streaks."""
+    if len(x) >= 16:
+        return x, rows
+    texels = np.arange(len(x))
+    at = np.linspace(0, len(x) - 1, 16 * (len(x) - 1) + 1)
+    return np.interp(at, texels, x), np.array([np.interp(at, texels, row) for row in rows])
+
+
 def plot_lut(lut: Lut) -> Figure:
     """Each channel over the inputs. A 3D table shows its middle slice."""
     inputs, names = lut.axes, [plain(name) for name in lut.axis_names]
@@ -78,7 +89,9 @@ def plot_lut(lut: Lut) -> Figure:
             all_axes[0].set(xlabel=names[0])
         else:
             axes = all_axes[channel]
-            image = axes.pcolormesh(inputs[-1], inputs[-2], data[..., channel], shading="gouraud")
+            x, values = _filtered(inputs[-1], data[..., channel])
+            y, values = _filtered(inputs[-2], values.T)
+            image = axes.pcolormesh(x, y, values.T, shading="gouraud")
             axes.set(xlabel=names[-1], ylabel=names[-2], title="RGBA"[channel])
             figure.colorbar(image, ax=axes)
     figure.suptitle(plain(title))

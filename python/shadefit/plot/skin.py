@@ -30,7 +30,8 @@ def plot_curvature(curvature: skin.Curvature) -> Figure:
     seen = seen[:: 1 + len(seen) // 40000]
     seen = seen[np.argsort(curvature.vertices[seen, 2])]
     limit = max(float(np.quantile(np.abs([curvature.k1, curvature.k2]), 0.95)), 1e-12)
-    figure, all_axes = panels(3, size=(3.2, 3.4), aspect="equal")
+    figure, all_axes = panels(3, size=(3.2, 3.4), aspect="equal", xlabel="x, mm")
+    all_axes[0].set_ylabel("y, mm")
     for axes, name in zip(all_axes, ("k1", "k2", "mean"), strict=True):
         dots = axes.scatter(
             *curvature.vertices[seen, :2].T, c=getattr(curvature, name)[seen], s=4, lw=0,
