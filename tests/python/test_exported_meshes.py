@@ -155,6 +155,12 @@ def test_every_visible_instance_reaches_a_ply(tmp_path):
     assert_shades_as_a_cylinder(part)
 
 
+def test_attributes_of_different_lengths_are_refused(tmp_path):
+    source = write_gltf(tmp_path / "a.gltf", {"POSITION": POINTS, "TEXCOORD_0": UVS[:100]})
+    with pytest.raises(ValueError, match="differ in their number of vertices"):
+        baked(source)
+
+
 def test_nodes_in_a_loop_are_refused(tmp_path):
     source = tmp_path / "a.gltf"
     tree = json.loads(write_gltf(source, {"POSITION": POINTS}).read_text())
@@ -189,7 +195,7 @@ def test_vertex_colours_become_linear_in_a_glb(tmp_path, kind, colour):
     assert_allclose(kept, np.array(colour.split(), float), rtol=1e-7)
 
 
-@pytest.mark.parametrize("corners", [4, 5, 9, 60])
+@pytest.mark.parametrize("corners", [5, 9, 60])
 def test_concave_faces_keep_their_outline(tmp_path, corners):
     rng = np.random.default_rng(corners)
     angles = 2 * np.pi * np.arange(corners) / corners + rng.uniform(0, 0.6 / corners**0.7, corners)
@@ -204,3 +210,8 @@ def test_concave_faces_keep_their_outline(tmp_path, corners):
     ):
         found = trimesh.triangles.area(points[triangles]).reshape(50, -1).sum(axis=1)
         assert_allclose(found, areas)
+
+
+def test_a_dart_is_split_at_its_notch():
+    dart = [[0, 0, 0], [2, 1, 0], [4, 0, 0], [2, 3, 0]]
+    assert skin.curvature(dart, [[0, 1, 2, 3]]).area.sum() == pytest.approx(4)

@@ -111,8 +111,8 @@ class Gltf:
             np.dtype(_COMPONENTS[component]),
         )
         strides = view.get("byteStride", width * dtype.itemsize), dtype.itemsize
-        start = view["byteOffset"] + place.get("byteOffset", 0)
-        return np.ndarray((rows, width), dtype, self._block, start, strides).copy()
+        content = memoryview(self._block)[view["byteOffset"] :][: view["byteLength"]]
+        return np.ndarray((rows, width), dtype, content, place.get("byteOffset", 0), strides).copy()
 
     def _stored(self, index: int) -> NDArray[Any]:
         accessor = self.tree["accessors"][index]
@@ -217,6 +217,9 @@ class Gltf:
         mode, position = primitive.get("mode", 4), primitive["attributes"].get("POSITION")
         if mode < 4 or position is None:
             return None
+        groups = primitive["attributes"], *primitive.get("targets", [])
+        if len({self.tree["accessors"][i]["count"] for each in groups for i in each.values()}) > 1:
+            raise ValueError("a primitive's attributes differ in their number of vertices")
         if "indices" in primitive:
             order = self.array(primitive["indices"])[:, 0].astype(np.int64)
         else:
