@@ -116,7 +116,7 @@ def test_a_quantised_morphing_gltf_with_mirrored_uvs_in_its_second_set(tmp_path)
     scene = baked(source)
     (part,), document = scene.parts, scene.document
     assert_shades_as_a_cylinder(part)
-    along_u = (np.cross([0, 1, 0], NORMALS) + [0, 1, 0]) / np.sqrt(2)
+    along_u = np.add(np.cross([0, 1, 0], NORMALS), [0, 1, 0]) / np.sqrt(2)
     assert_allclose(part.attributes["TANGENT"][189:369, :3], along_u[189:], atol=0.04)
     labels = document.array(part.primitive["attributes"]["_LABEL"])
     assert_array_equal(labels[part.triangles], attributes["_LABEL"][FACES])

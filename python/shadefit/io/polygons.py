@@ -48,7 +48,7 @@ def parse_obj(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
     if not len(sizes):
         raise ValueError("it has no faces")
     sources, vertex = _mesh.split_seams(corners, len(positions))
-    attributes = {"POSITION": positions.take(sources[:, 0], axis=0)}
+    attributes: Arrays = {"POSITION": positions.take(sources[:, 0], axis=0)}
     for i, name, values in ((1, "TEXCOORD_0", uvs), (2, "NORMAL", normals)):
         if corners[:, i].max() >= 0:
             attributes[name] = values.take(sources[:, i], axis=0)
