@@ -72,7 +72,8 @@ vec3 sf_detail_invert_normals(vec3 t, vec3 d) {
 // The blend of two anisotropy matrices (xx, xy, yy).
 // Published: Patry 2020, slide 143.
 // Domain: s, d finite; beta in [0, 1).
-// Cost: about 6 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 6 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for s, d in [-1,
+//   1]; beta in [0, 0.9].
 vec3 sf_detail_blend_matrices(vec3 s, vec3 d, float beta) {
     return mix(s, d, vec3(beta));
 }
@@ -144,7 +145,8 @@ vec3 sf_detail_adjust_hsv(vec3 rgb, float hue_turns, float saturation, float val
 // The layers' mean by their masks. Where those sum to less than 1, the rest is `neutral`.
 // Ours: the talk does not define its layering.
 // Domain: d0, d1, d2, neutral finite; masks in [0, 1].
-// Cost: about 20 ops, 1 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 20 ops, 1 transcendental. Half precision: safe (off by up to 0.001) for d0, d1, d2,
+//   neutral in [-1, 1].
 vec3 sf_detail_mix_layers(vec3 d0, vec3 d1, vec3 d2, vec3 masks, vec3 neutral) {
     float total = masks.x + masks.y + masks.z;
     return (masks.x * d0 + masks.y * d1 + masks.z * d2 + clamp(1.0 - total, 0.0, 1.0) * neutral) /

@@ -48,7 +48,8 @@ struct sf_effects_eyes_LightPlane {
 // The arguments of a caustic's lookup or fit, from a place in radii of the drop or the iris.
 // Ours: a turn about z that tilts the light towards +x.
 // Domain: place finite; l of unit length.
-// Cost: about 13 ops, 2 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 13 ops, 2 transcendental. Half precision: safe (off by up to 0.001) for place in [-2,
+//   2].
 sf_effects_eyes_LightPlane sf_effects_eyes_light_plane(vec2 place, vec3 l) {
     float sin_tilt = length(l.xy);
     vec2 towards = 1.0e-06 < sin_tilt ? l.xy / max(sin_tilt, 1.0e-06) : vec2(1.0, 0.0);

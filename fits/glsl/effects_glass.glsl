@@ -31,7 +31,8 @@ sf_effects_glass_Interior sf_effects_glass_interior_mapping(vec2 uv, vec3 v, vec
 // The shift in uv to a layer at this depth under a flat face.
 // Ours: exact refraction.
 // Domain: v of unit length; depth finite; ior in [1, 4].
-// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.0005).
+// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.0005) for depth in [0,
+//   0.1]; ior in [1.1, 1.6].
 vec2 sf_effects_glass_subsurface_offset(vec3 v, float depth, float ior) {
     return v.xy * (-depth * inversesqrt(max(ior * ior - 1.0 + v.z * v.z, 1.0e-12)));
 }
@@ -39,7 +40,8 @@ vec2 sf_effects_glass_subsurface_offset(vec3 v, float depth, float ior) {
 // The same shift by offset limiting.
 // Reconstructed: Cloward 2017, after Oat.
 // Domain: v of unit length; depth finite.
-// Cost: about 2 ops, 0 transcendental. Half precision: safe (off by up to 7e-05).
+// Cost: about 2 ops, 0 transcendental. Half precision: safe (off by up to 7e-05) for depth in [0,
+//   0.1].
 vec2 sf_effects_glass_limited_offset(vec3 v, float depth) {
     return v.xy * -depth;
 }
@@ -48,7 +50,8 @@ vec2 sf_effects_glass_limited_offset(vec3 v, float depth) {
 //   map's size.
 // Reconstructed: Brinck and Tang 2020.
 // Domain: uv, shift finite; texels in [1, inf); ids filtered linearly, repeating.
-// Cost: about 20 ops, 0 transcendental, and 2 texture reads. Half precision: safe (off by up to 0).
+// Cost: about 20 ops, 0 transcendental, and 2 texture reads. Half precision: safe (off by up to 0)
+//   for uv in [-2, 2]; shift in [-1, 1]; texels in [1, 8].
 float sf_effects_glass_shard_edge(highp sampler2D ids, vec2 uv, vec2 shift, vec2 texels) {
     float front = textureLod(ids, (floor(uv * texels) + 0.5) / texels, 0.0).x;
     float back = textureLod(ids, (floor((uv + shift) * texels) + 0.5) / texels, 0.0).x;
@@ -97,7 +100,8 @@ float sf_effects_glass_refraction_cone_fit(float alpha, float share) {
 // Ours: offset limiting, scaled by a line in v.z.
 // Error: max 0.0083, RMS 0.0059, per unit depth, up to 80 degrees.
 // Domain: v of unit length; depth finite.
-// Cost: about 3 ops, 0 transcendental. Half precision: safe (off by up to 0.0002).
+// Cost: about 3 ops, 0 transcendental. Half precision: safe (off by up to 0.0002) for depth in [0,
+//   0.1].
 vec2 sf_effects_glass_subsurface_offset_fit(vec3 v, float depth) {
     return v.xy * (-1.2474713 * depth + 0.469001 * depth * v.z);
 }

@@ -19,7 +19,8 @@ float sf_effects_layers_height_blend(float height_0, float height_1, float mask_
 // The weights of four layers.
 // Published: Advanced Terrain Texture Splatting.
 // Domain: heights finite; masks in [0, 1]; softness in (0, inf).
-// Cost: about 27 ops, 1 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 27 ops, 1 transcendental. Half precision: safe (off by up to 0.002) for heights in
+//   [-2, 2]; softness in [0.05, 1].
 vec4 sf_effects_layers_height_blend_4(vec4 heights, vec4 masks, float softness) {
     vec4 score = heights + masks;
     vec4 lead = max(score - max(max(score.x, score.y), max(score.z, score.w)) + softness,
@@ -38,7 +39,8 @@ float sf_effects_layers_border_mask(float weight) {
 // Cover, such as snow or moss, on whatever faces up. Renormalise normals that it blends.
 // Reconstructed: Cloward 2017.
 // Domain: n_dot_up, cutoff in [-1, 1]; softness in (0, inf).
-// Cost: about 2 ops, 0 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 2 ops, 0 transcendental. Half precision: safe (off by up to 0.002) for softness in
+//   [0.05, 1].
 float sf_effects_layers_projection_mask(float n_dot_up, float cutoff, float softness) {
     return clamp((n_dot_up - cutoff) / softness + 0.5, 0.0, 1.0);
 }

@@ -8,7 +8,8 @@
 // Height from a wetness mask, for the specular normal alone.
 // Reconstructed: Brinck and Tang 2020.
 // Domain: mask in [0, 1]; threshold in [0, 1); peak in [0, inf).
-// Cost: about 5 ops, 1 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 5 ops, 1 transcendental. Half precision: safe (off by up to 0.002) for threshold in
+//   [0, 0.8]; peak in [0, 2].
 float sf_effects_water_droplet_height(float mask, float threshold, float peak) {
     return peak * clamp((mask - threshold) / (1.0 - threshold), 0.0, 1.0);
 }
@@ -16,7 +17,8 @@ float sf_effects_water_droplet_height(float mask, float threshold, float peak) {
 // 0 where a spherical drop of base radius 1 blocks the light, else 1. Add its caustic.
 // Ours: a ray against the cap.
 // Domain: place finite; l of unit length; contact_angle in [0.01, 1.5708].
-// Cost: about 8 ops, 0 transcendental. Half precision: safe (off by up to 0).
+// Cost: about 8 ops, 0 transcendental. Half precision: safe (off by up to 0) for place in [-2, 2];
+//   contact_angle in [0.2, 1.5].
 float sf_effects_water_droplet_shadow(vec2 place, vec3 l, float contact_angle) {
     float radius = 1.0 / sin(contact_angle);
     vec3 from_centre = vec3(place.x, place.y, radius * cos(contact_angle));
@@ -33,7 +35,8 @@ struct sf_effects_water_LightPlane {
 // The arguments of a caustic's lookup or fit, from a place in radii of the drop or the iris.
 // Ours: a turn about z that tilts the light towards +x.
 // Domain: place finite; l of unit length.
-// Cost: about 13 ops, 2 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 13 ops, 2 transcendental. Half precision: safe (off by up to 0.001) for place in [-2,
+//   2].
 sf_effects_water_LightPlane sf_effects_water_light_plane(vec2 place, vec3 l) {
     float sin_tilt = length(l.xy);
     vec2 towards = 1.0e-06 < sin_tilt ? l.xy / max(sin_tilt, 1.0e-06) : vec2(1.0, 0.0);
@@ -45,7 +48,8 @@ sf_effects_water_LightPlane sf_effects_water_light_plane(vec2 place, vec3 l) {
 // Reconstructed: Brinck and Tang 2020.
 // Domain: time, phases finite; amplitudes in [-1, 1]; frequencies in (0, inf); the sizes of the
 //   amplitudes must add up to at most 1.
-// Cost: about 13 ops, 3 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 13 ops, 3 transcendental. Half precision: safe (off by up to 0.001) for time, phases
+//   in [-2, 2]; amplitudes in [-0.33, 0.33]; frequencies in [0.5, 6].
 float sf_effects_water_warped_time(float time, vec3 amplitudes, vec3 frequencies, vec3 phases) {
     return time + dot(amplitudes / frequencies, sin(frequencies * time + phases));
 }
@@ -54,7 +58,7 @@ float sf_effects_water_warped_time(float time, vec3 amplitudes, vec3 frequencies
 // Reconstructed: Brinck and Tang 2020.
 // Domain: uv, time, speed finite; streaks filtered linearly, repeating.
 // Cost: about 20 ops, 5 transcendental, and 2 texture reads. Half precision: safe (off by up to
-//   0.0004).
+//   0.0004) for uv, time in [-2, 2]; speed in [0, 0.1].
 vec2 sf_effects_water_rain_streak(highp sampler2D streaks, vec2 uv, float time, float speed) {
     float u = uv.x + 0.004 * sin(18.849556 * uv.y) + 0.002 * sin(43.982296 * uv.y);
     float lane = textureLod(streaks, vec2(u, uv.y), 0.0).w;
@@ -72,7 +76,7 @@ struct sf_effects_water_Streaks {
 // Reconstructed: Brinck and Tang 2020.
 // Domain: uv, time, speed finite; streaks filtered linearly, repeating.
 // Cost: about 96 ops, 20 transcendental, and 9 texture reads. Half precision: safe (off by up to
-//   0.0005).
+//   0.0005) for uv, time in [-2, 2]; speed in [0, 0.1].
 sf_effects_water_Streaks sf_effects_water_rain_on_glass(highp sampler2D streaks, vec2 uv, float
     time, float speed) {
     vec2 moving = max(max(max(sf_effects_water_rain_streak(streaks, uv, time, speed),
@@ -86,7 +90,8 @@ sf_effects_water_Streaks sf_effects_water_rain_on_glass(highp sampler2D streaks,
 // One layer of rings. The texel holds nearness to a drop's centre, direction and phase.
 // Published: Lagarde 2013, Water drop 2b.
 // Domain: texel, weight in [0, 1]; time finite.
-// Cost: about 19 ops, 1 transcendental. Half precision: safe (off by up to 0.003).
+// Cost: about 19 ops, 1 transcendental. Half precision: safe (off by up to 0.003) for time in [-2,
+//   2].
 vec2 sf_effects_water_ripple_slope(vec4 texel, float time, float weight) {
     float age = fract(texel.w + time);
     float wave = sin(3.1415927 * min(max(9.0 * (age - 1.0 + texel.x), 0.0), 3.0));
@@ -98,7 +103,7 @@ vec2 sf_effects_water_ripple_slope(vec4 texel, float time, float weight) {
 // Published: Lagarde 2013, Water drop 2b.
 // Domain: uv, time finite; intensity in [0, 1]; ripples filtered linearly, repeating.
 // Cost: about 104 ops, 5 transcendental, and 4 texture reads. Half precision: safe (off by up to
-//   0.002).
+//   0.002) for uv, time in [-2, 2].
 vec3 sf_effects_water_ripple_normal(highp sampler2D ripples, vec2 uv, float time, float intensity) {
     vec4 weights = clamp(4.0 * intensity - vec4(0.0, 1.0, 2.0, 3.0), 0.0, 1.0);
     vec4 times = time * vec4(1.6, 1.36, 1.488, 1.808) + vec4(0.0, 0.32, 0.72, 1.12);

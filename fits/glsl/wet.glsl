@@ -24,7 +24,8 @@ float sf_wet_film_body_albedo(float dry, float trapped, float contact) {
 // The dry albedo whose B is `wet`.
 // Ours: the inverse of Lekner and Dorf 1988.
 // Domain: wet in [0, 1]; trapped in [0, 1); contact in [0.1, 1.9].
-// Cost: about 10 ops, 3 transcendental. Half precision: safe (off by up to 0.005).
+// Cost: about 10 ops, 3 transcendental. Half precision: safe (off by up to 0.005) for trapped in
+//   [0, 0.9].
 float sf_wet_film_dry_albedo(float wet, float trapped, float contact) {
     float under = wet / (1.0 - trapped + trapped * wet);
     float linear_value = 2.0 - contact;
@@ -35,7 +36,8 @@ float sf_wet_film_dry_albedo(float wet, float trapped, float contact) {
 // Albedo with liquid in the pores, for any k, to about 0.005. 1 / k gives its inverse.
 // Ours: Twomey, Bohren and Mergenthaler 1986, in two-flux theory.
 // Domain: dry in [0, 1]; k in [0.0001, 10000].
-// Cost: about 8 ops, 2 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 8 ops, 2 transcendental. Half precision: safe (off by up to 0.001) for k in [0.05,
+//   1].
 float sf_wet_porous_two_flux(float dry, float k) {
     float absorbed = 1.0 - dry;
     float q = sqrt(absorbed * absorbed + 4.0 * k * dry);
@@ -57,7 +59,8 @@ float sf_wet_fresnel_dielectric(float cos_theta, float n) {
 // The share of a beam that reaches the solid.
 // Published: Fresnel, Snell and Beer.
 // Domain: cosine in [0, 1]; n_liquid in [1, 2]; tau in [0, inf).
-// Cost: about 27 ops, 6 transcendental. Half precision: safe (off by up to 0.0008).
+// Cost: about 27 ops, 6 transcendental. Half precision: safe (off by up to 0.0008) for n_liquid in
+//   [1.1, 2]; tau in [0, 2].
 float sf_wet_film_transmission(float cosine, float n_liquid, float tau) {
     return (1.0 - sf_wet_fresnel_dielectric(cosine, n_liquid)) * exp(-tau / sqrt(max(1.0 - (1.0 -
         cosine * cosine) / (n_liquid * n_liquid), 1.0e-12)));
@@ -67,7 +70,8 @@ float sf_wet_film_transmission(float cosine, float n_liquid, float tau) {
 // Ours: the sum over all bounces, which is exact.
 // Domain: n_dot_l, n_dot_v, submerged in [0, 1]; n_liquid in [1, 2]; tau in [0, inf); trapped in
 //   [0, 1).
-// Cost: about 60 ops, 13 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 60 ops, 13 transcendental. Half precision: safe (off by up to 0.002) for n_dot_l,
+//   n_dot_v in [0.01, 1]; n_liquid in [1.1, 2]; tau in [0, 2]; trapped in [0, 0.9].
 float sf_wet_film_diffuse(float n_dot_l, float n_dot_v, float submerged, float n_liquid, float tau,
     float trapped) {
     return sf_wet_film_transmission(n_dot_l, n_liquid, tau) * sf_wet_film_transmission(n_dot_v,
@@ -157,7 +161,8 @@ struct sf_wet_WetSurface {
 // Published: Lagarde 2013, Water drop 3b.
 // Domain: albedo, roughness, f0, metalness, porosity, occlusion, wetness, flood in [0, 1]; normal,
 //   water_normal finite.
-// Cost: about 11 ops, 0 transcendental. Half precision: safe (off by up to 0.0007).
+// Cost: about 11 ops, 0 transcendental. Half precision: safe (off by up to 0.0007) for normal,
+//   water_normal in [-1, 1].
 sf_wet_WetSurface sf_wet_wet_surface_lagarde(sf_wet_Surface dry, float wetness, float flood, vec3
     water_normal) {
     float loss = 0.8 * (1.0 - dry.metalness) * dry.porosity * clamp(wetness + flood, 0.0, 1.0);

@@ -8,7 +8,8 @@
 // The matrix (xx, xy, yy) of a lobe whose alpha_t axis is `angle` counter-clockwise from x.
 // Published: Patry 2020.
 // Domain: alpha_t, alpha_b in [0, 1]; angle finite.
-// Cost: about 13 ops, 2 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 13 ops, 2 transcendental. Half precision: safe (off by up to 0.001) for angle in
+//   [-3.14159, 3.14159].
 float3 sf_aniso_matrix_of(float alpha_t, float alpha_b, float angle) {
     float2 direction = float2(cos(angle), sin(angle));
     float tmp0 = alpha_t * alpha_t;
@@ -128,7 +129,8 @@ float sf_aniso_ggx_distribution(float3 h, float alpha_t_sq, float alpha_b_sq, fl
 // sigma(w), the area of the SGGX ellipsoid seen from w. Smith's Lambda is (sigma / w.z - 1) / 2.
 // Published: Heitz et al. 2015.
 // Domain: w of unit length; alpha_t_sq, alpha_b_sq in (0, 1].
-// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.0006).
+// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.0006) for alpha_t_sq,
+//   alpha_b_sq in [1e-06, 1].
 float sf_aniso_projected_area(float3 w, float alpha_t_sq, float alpha_b_sq) {
     return sqrt(alpha_t_sq * w.x * w.x + alpha_b_sq * w.y * w.y + w.z * w.z);
 }
@@ -136,7 +138,8 @@ float sf_aniso_projected_area(float3 w, float alpha_t_sq, float alpha_b_sq) {
 // G1(w), the share of the facets that face w which w can see.
 // Published: Heitz 2014.
 // Domain: w of unit length; alpha_t_sq, alpha_b_sq in (0, 1].
-// Cost: about 11 ops, 2 transcendental. Half precision: safe (off by up to 0.0007).
+// Cost: about 11 ops, 2 transcendental. Half precision: safe (off by up to 0.0007) for alpha_t_sq,
+//   alpha_b_sq in [1e-06, 1].
 float sf_aniso_smith_masking(float3 w, float alpha_t_sq, float alpha_b_sq) {
     float cosine = max(w.z, 0.0);
     return 2.0 * cosine / (cosine + sf_aniso_projected_area(w, alpha_t_sq, alpha_b_sq));

@@ -71,7 +71,8 @@ float3 sf_detail_invert_normals(float3 t, float3 d) {
 // The blend of two anisotropy matrices (xx, xy, yy).
 // Published: Patry 2020, slide 143.
 // Domain: s, d finite; beta in [0, 1).
-// Cost: about 6 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 6 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for s, d in [-1,
+//   1]; beta in [0, 0.9].
 float3 sf_detail_blend_matrices(float3 s, float3 d, float beta) {
     return lerp(s, d, (float3)(beta));
 }
@@ -145,7 +146,8 @@ float3 sf_detail_adjust_hsv(float3 rgb, float hue_turns, float saturation, float
 // The layers' mean by their masks. Where those sum to less than 1, the rest is `neutral`.
 // Ours: the talk does not define its layering.
 // Domain: d0, d1, d2, neutral finite; masks in [0, 1].
-// Cost: about 20 ops, 1 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 20 ops, 1 transcendental. Half precision: safe (off by up to 0.001) for d0, d1, d2,
+//   neutral in [-1, 1].
 float3 sf_detail_mix_layers(float3 d0, float3 d1, float3 d2, float3 masks, float3 neutral) {
     float total = masks.x + masks.y + masks.z;
     return (masks.x * d0 + masks.y * d1 + masks.z * d2 + saturate(1.0 - total) * neutral) /

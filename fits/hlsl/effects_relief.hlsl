@@ -8,7 +8,8 @@
 // Height in cm, within 10 of 0. A texel of 0.5 is neutral.
 // Reconstructed: Brinck and Tang 2020.
 // Domain: stored in [0, 1]; scale_cm in [0, inf); offset_cm finite.
-// Cost: about 4 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 4 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for scale_cm in
+//   [0, 2]; offset_cm in [-2, 2].
 float sf_effects_relief_decode_height(float stored, float scale_cm, float offset_cm) {
     return min(max((2.0 * stored - 1.0) * scale_cm + offset_cm, -10.0), 10.0);
 }
@@ -16,7 +17,8 @@ float sf_effects_relief_decode_height(float stored, float scale_cm, float offset
 // The normal of a height field, from screen derivatives of position and height in one unit.
 // Published: Mikkelsen 2010.
 // Domain: n of unit length; dp_dx, dp_dy, dh_dx, dh_dy finite.
-// Cost: about 36 ops, 2 transcendental. Half precision: safe (off by up to 0.005).
+// Cost: about 36 ops, 2 transcendental. Half precision: safe (off by up to 0.005) for dp_dx, dp_dy,
+//   dh_dx, dh_dy in [-1, 1].
 float3 sf_effects_relief_bumped_normal(float3 n, float3 dp_dx, float3 dp_dy, float dh_dx, float
     dh_dy) {
     float3 r_1 = cross(dp_dy, n);
@@ -29,7 +31,8 @@ float3 sf_effects_relief_bumped_normal(float3 n, float3 dp_dx, float3 dp_dy, flo
 // The same by one cross product. It shows the facets of a smooth mesh.
 // Reconstructed: Brinck and Tang 2020.
 // Domain: n of unit length; dp_dx, dp_dy, dh_dx, dh_dy finite.
-// Cost: about 30 ops, 1 transcendental. Half precision: safe (off by up to 0.004).
+// Cost: about 30 ops, 1 transcendental. Half precision: safe (off by up to 0.004) for dp_dx, dp_dy,
+//   dh_dx, dh_dy in [-1, 1].
 float3 sf_effects_relief_faceted_normal(float3 n, float3 dp_dx, float3 dp_dy, float dh_dx, float
     dh_dy) {
     float3 raised = cross(dp_dx + dh_dx * n, dp_dy + dh_dy * n);
@@ -42,7 +45,7 @@ float3 sf_effects_relief_faceted_normal(float3 n, float3 dp_dx, float3 dp_dy, fl
 // Published: central differences.
 // Domain: uv, uv_step finite; spacing in (0, inf); heights filtered linearly, repeating.
 // Cost: about 14 ops, 1 transcendental, and 4 texture reads. Half precision: safe (off by up to
-//   0.0002).
+//   0.0002) for uv in [-2, 2]; uv_step in [0, 0.1]; spacing in [0.5, 6].
 float3 sf_effects_relief_normal_from_heights(Texture2D<float4> heights, SamplerState
     heights_sampler, float2 uv, float2 uv_step, float spacing) {
     float2 tmp0 = float2(heights.SampleLevel(heights_sampler, uv - float2(uv_step.x, 0.0), 0.0).x -
@@ -56,7 +59,8 @@ float3 sf_effects_relief_normal_from_heights(Texture2D<float4> heights, SamplerS
 // A footprint's height: -1 at its centre and 0 at radius 1. A rim of 0.5 conserves the snow.
 // Reconstructed: Brinck and Tang 2020.
 // Domain: relative_radius in [0, inf); rim in [0, 1).
-// Cost: about 4 ops, 0 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 4 ops, 0 transcendental. Half precision: safe (off by up to 0.002) for
+//   relative_radius in [0, 2]; rim in [0, 0.8].
 float sf_effects_relief_snow_print(float relative_radius, float rim) {
     float cone = saturate(1.0 - relative_radius);
     return cone * (rim - cone) / (1.0 - rim);
@@ -65,7 +69,8 @@ float sf_effects_relief_snow_print(float relative_radius, float rim) {
 // The same with no crease or cusp. It conserves the snow too.
 // Ours: a polynomial.
 // Domain: relative_radius in [0, inf).
-// Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.0008).
+// Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.0008) for
+//   relative_radius in [0, 2].
 float sf_effects_relief_smooth_snow_print(float relative_radius) {
     float s2 = saturate(relative_radius * relative_radius);
     float tmp0 = 1.0 - s2;
@@ -82,7 +87,7 @@ struct sf_effects_relief_ParallaxHit {
 // Published: Unity's render-pipeline core library.
 // Domain: uv, relief finite; v of unit length; depths filtered linearly, repeating.
 // Cost: about 124 ops, 2 transcendental, and 17 texture reads. Half precision: safe (off by up to
-//   0.002).
+//   0.002) for uv in [-2, 2]; relief in [0, 0.1].
 sf_effects_relief_ParallaxHit sf_effects_relief_parallax_occlusion(Texture2D<float4> depths,
     SamplerState depths_sampler, float2 uv, float3 v, float relief) {
     float2 sweep = v.xy * (relief / max(v.z, 0.01));
@@ -128,7 +133,8 @@ sf_effects_relief_ParallaxHit sf_effects_relief_parallax_occlusion(Texture2D<flo
 // The point for the depth buffer. `sunk` is the hit's depth times the relief's, in world units.
 // Ours: the view ray, continued.
 // Domain: position finite; v of unit length; n_dot_v in [-1, 1]; sunk in [0, inf).
-// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.002) for position in
+//   [-2, 2]; sunk in [0, 2].
 float3 sf_effects_relief_parallax_position(float3 position, float3 v, float n_dot_v, float sunk) {
     return position - v * (sunk / max(n_dot_v, 0.01));
 }
@@ -138,7 +144,7 @@ float3 sf_effects_relief_parallax_position(float3 position, float3 v, float n_do
 // Domain: uv, relief finite; depth in [0, 1]; l of unit length; hardness in [0, inf); depths
 //   filtered linearly, repeating.
 // Cost: about 73 ops, 1 transcendental, and 16 texture reads. Half precision: safe (off by up to
-//   0.003).
+//   0.003) for uv in [-2, 2]; relief in [0, 0.1]; hardness in [0, 8].
 float sf_effects_relief_parallax_shadow(Texture2D<float4> depths, SamplerState depths_sampler,
     float2 uv, float depth, float3 l, float relief, float hardness) {
     float2 sweep = l.xy * (relief / max(l.z, 0.01)) * depth;

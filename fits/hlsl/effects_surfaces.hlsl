@@ -14,7 +14,8 @@ struct sf_effects_surfaces_FlowPhases {
 // Two drifting copies of uv, each hidden as it jumps back. The motion vector is velocity * dt.
 // Published: the two-phase flow map.
 // Domain: uv, velocity, time finite; period in (0, inf).
-// Cost: about 16 ops, 0 transcendental. Half precision: safe (off by up to 0.005).
+// Cost: about 16 ops, 0 transcendental. Half precision: safe (off by up to 0.005) for uv, time in
+//   [-2, 2]; velocity in [-1, 1]; period in [0.5, 6].
 sf_effects_surfaces_FlowPhases sf_effects_surfaces_flow_phases(float2 uv, float2 velocity, float
     time, float period) {
     float2 phases = frac(time / period + float2(0.0, 0.5)) - 0.5;
@@ -28,7 +29,7 @@ sf_effects_surfaces_FlowPhases sf_effects_surfaces_flow_phases(float2 uv, float2
 // Domain: uv, velocity, time, mean finite; period in (0, inf); restore in [0, 1]; image filtered
 //   linearly, repeating.
 // Cost: about 37 ops, 1 transcendental, and 2 texture reads. Half precision: safe (off by up to
-//   0.002).
+//   0.002) for uv, time in [-2, 2]; velocity in [-1, 1]; period in [0.5, 6]; mean in [0, 1].
 float4 sf_effects_surfaces_flow_crossfade(Texture2D<float4> image, SamplerState image_sampler,
     float2 uv, float2 velocity, float time, float period, float4 mean, float restore) {
     sf_effects_surfaces_FlowPhases flow = sf_effects_surfaces_flow_phases(uv, velocity, time,
@@ -57,7 +58,8 @@ float2 sf_effects_surfaces_atlas_uv(float2 uv, float time, float frame_rate, flo
 // Domain: uv, time, strength, velocity_1, velocity_2 finite; scales in [0, inf); offsets filtered
 //   linearly, repeating.
 // Cost: about 14 ops, 0 transcendental, and 2 texture reads. Half precision: safe (off by up to
-//   0.0009).
+//   0.0009) for uv, time in [-2, 2]; strength in [0, 0.1]; scales in [0, 2]; velocity_1, velocity_2
+//   in [-1, 1].
 float2 sf_effects_surfaces_distorted_uv(Texture2D<float4> offsets, SamplerState offsets_sampler,
     float2 uv, float time, float strength, float2 scales, float2 velocity_1, float2 velocity_2) {
     float2 first = offsets.SampleLevel(offsets_sampler, scales.x * uv + time * velocity_1, 0.0).xy;
@@ -69,7 +71,8 @@ float2 sf_effects_surfaces_distorted_uv(Texture2D<float4> offsets, SamplerState 
 // Published: Cloward 2017, after Hable 2010.
 // Domain: n_dot_v in [-1, 1]; rim_scale, inner_scale in [0, inf); rim_power, inner_power in (0,
 //   inf).
-// Cost: about 11 ops, 4 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 11 ops, 4 transcendental. Half precision: safe (off by up to 0.002) for rim_scale,
+//   inner_scale in [0, 2]; rim_power, inner_power in [0.5, 6].
 float sf_effects_surfaces_cloth(float n_dot_v, float rim_scale, float rim_power, float inner_scale,
     float inner_power) {
     float facing = saturate(n_dot_v);
@@ -80,7 +83,8 @@ float sf_effects_surfaces_cloth(float n_dot_v, float rim_scale, float rim_power,
 // Divide cloth by this to keep the mean brightness.
 // Ours: its cosine-weighted integral.
 // Domain: rim_scale, inner_scale in [0, inf); rim_power, inner_power in (0, inf).
-// Cost: about 3 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 3 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for rim_scale,
+//   inner_scale in [0, 2]; rim_power, inner_power in [0.5, 6].
 float sf_effects_surfaces_cloth_mean(float rim_scale, float rim_power, float inner_scale, float
     inner_power) {
     return 2.0 * (rim_scale / ((rim_power + 1.0) * (rim_power + 2.0)) + inner_scale / (inner_power +

@@ -8,7 +8,8 @@
 // Height from a wetness mask, for the specular normal alone.
 // Reconstructed: Brinck and Tang 2020.
 // Domain: mask in [0, 1]; threshold in [0, 1); peak in [0, inf).
-// Cost: about 5 ops, 1 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 5 ops, 1 transcendental. Half precision: safe (off by up to 0.002) for threshold in
+//   [0, 0.8]; peak in [0, 2].
 float sf_effects_water_droplet_height(float mask, float threshold, float peak) {
     return peak * saturate((mask - threshold) / (1.0 - threshold));
 }
@@ -16,7 +17,8 @@ float sf_effects_water_droplet_height(float mask, float threshold, float peak) {
 // 0 where a spherical drop of base radius 1 blocks the light, else 1. Add its caustic.
 // Ours: a ray against the cap.
 // Domain: place finite; l of unit length; contact_angle in [0.01, 1.5708].
-// Cost: about 8 ops, 0 transcendental. Half precision: safe (off by up to 0).
+// Cost: about 8 ops, 0 transcendental. Half precision: safe (off by up to 0) for place in [-2, 2];
+//   contact_angle in [0.2, 1.5].
 float sf_effects_water_droplet_shadow(float2 place, float3 l, float contact_angle) {
     float radius = 1.0 / sin(contact_angle);
     float3 from_centre = float3(place.x, place.y, radius * cos(contact_angle));
@@ -33,7 +35,8 @@ struct sf_effects_water_LightPlane {
 // The arguments of a caustic's lookup or fit, from a place in radii of the drop or the iris.
 // Ours: a turn about z that tilts the light towards +x.
 // Domain: place finite; l of unit length.
-// Cost: about 13 ops, 2 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 13 ops, 2 transcendental. Half precision: safe (off by up to 0.001) for place in [-2,
+//   2].
 sf_effects_water_LightPlane sf_effects_water_light_plane(float2 place, float3 l) {
     float sin_tilt = length(l.xy);
     float2 towards = 1.0e-06 < sin_tilt ? l.xy / max(sin_tilt, 1.0e-06) : float2(1.0, 0.0);
@@ -46,7 +49,8 @@ sf_effects_water_LightPlane sf_effects_water_light_plane(float2 place, float3 l)
 // Reconstructed: Brinck and Tang 2020.
 // Domain: time, phases finite; amplitudes in [-1, 1]; frequencies in (0, inf); the sizes of the
 //   amplitudes must add up to at most 1.
-// Cost: about 13 ops, 3 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 13 ops, 3 transcendental. Half precision: safe (off by up to 0.001) for time, phases
+//   in [-2, 2]; amplitudes in [-0.33, 0.33]; frequencies in [0.5, 6].
 float sf_effects_water_warped_time(float time, float3 amplitudes, float3 frequencies, float3 phases)
     {
     return time + dot(amplitudes / frequencies, sin(frequencies * time + phases));
@@ -56,7 +60,7 @@ float sf_effects_water_warped_time(float time, float3 amplitudes, float3 frequen
 // Reconstructed: Brinck and Tang 2020.
 // Domain: uv, time, speed finite; streaks filtered linearly, repeating.
 // Cost: about 20 ops, 5 transcendental, and 2 texture reads. Half precision: safe (off by up to
-//   0.0004).
+//   0.0004) for uv, time in [-2, 2]; speed in [0, 0.1].
 float2 sf_effects_water_rain_streak(Texture2D<float4> streaks, SamplerState streaks_sampler, float2
     uv, float time, float speed) {
     float u = uv.x + 0.004 * sin(18.849556 * uv.y) + 0.002 * sin(43.982296 * uv.y);
@@ -75,7 +79,7 @@ struct sf_effects_water_Streaks {
 // Reconstructed: Brinck and Tang 2020.
 // Domain: uv, time, speed finite; streaks filtered linearly, repeating.
 // Cost: about 96 ops, 20 transcendental, and 9 texture reads. Half precision: safe (off by up to
-//   0.0005).
+//   0.0005) for uv, time in [-2, 2]; speed in [0, 0.1].
 sf_effects_water_Streaks sf_effects_water_rain_on_glass(Texture2D<float4> streaks, SamplerState
     streaks_sampler, float2 uv, float time, float speed) {
     float2 tmp0 = max(max(sf_effects_water_rain_streak(streaks, streaks_sampler, uv, time, speed),
@@ -92,7 +96,8 @@ sf_effects_water_Streaks sf_effects_water_rain_on_glass(Texture2D<float4> streak
 // One layer of rings. The texel holds nearness to a drop's centre, direction and phase.
 // Published: Lagarde 2013, Water drop 2b.
 // Domain: texel, weight in [0, 1]; time finite.
-// Cost: about 19 ops, 1 transcendental. Half precision: safe (off by up to 0.003).
+// Cost: about 19 ops, 1 transcendental. Half precision: safe (off by up to 0.003) for time in [-2,
+//   2].
 float2 sf_effects_water_ripple_slope(float4 texel, float time, float weight) {
     float age = frac(texel.w + time);
     float wave = sin(3.1415927 * min(max(9.0 * (age - 1.0 + texel.x), 0.0), 3.0));
@@ -104,7 +109,7 @@ float2 sf_effects_water_ripple_slope(float4 texel, float time, float weight) {
 // Published: Lagarde 2013, Water drop 2b.
 // Domain: uv, time finite; intensity in [0, 1]; ripples filtered linearly, repeating.
 // Cost: about 104 ops, 5 transcendental, and 4 texture reads. Half precision: safe (off by up to
-//   0.002).
+//   0.002) for uv, time in [-2, 2].
 float3 sf_effects_water_ripple_normal(Texture2D<float4> ripples, SamplerState ripples_sampler,
     float2 uv, float time, float intensity) {
     float4 weights = saturate(4.0 * intensity - float4(0.0, 1.0, 2.0, 3.0));

@@ -210,7 +210,8 @@ float sf_fuzz_p_s(float n_dot_u, float t_dot_u, float t_dot_n, float alpha) {
 // P_s from its six coefficients, as the coefficient LUTs give them.
 // Published: Patry 2020.
 // Domain: n_dot_u in [0, 1]; t_dot_u in [-1, 1]; linear_terms, quadratic_terms finite.
-// Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for linear_terms,
+//   quadratic_terms in [-1, 1].
 float sf_fuzz_p_s_quadratic(float n_dot_u, float t_dot_u, float3 linear_terms, float3
     quadratic_terms) {
     return saturate(linear_terms.x + n_dot_u * (linear_terms.y + quadratic_terms.x * n_dot_u +
@@ -239,7 +240,8 @@ float sf_fuzz_layer_response(float n_dot_u, float n_dot_v, float density) {
 // t: the normal, tilted towards `comb`, which is any vector not along n.
 // Ours: a rotation in their plane.
 // Domain: n of unit length; comb finite; tilt in [0, 1.5708].
-// Cost: about 34 ops, 4 transcendental. Half precision: safe (off by up to 0.004).
+// Cost: about 34 ops, 4 transcendental. Half precision: safe (off by up to 0.004) for comb in [-1,
+//   1].
 float3 sf_fuzz_fibre_direction(float3 n, float3 comb, float tilt) {
     float3 across = comb - dot(comb, n) * n;
     float3 leaning = cos(tilt) * n + sin(tilt) * normalize(1.0e-10 < dot(across, across) ? across :
@@ -293,7 +295,8 @@ sf_fuzz_Shading sf_fuzz_direct_light(float3 n, float3 t, float3 u, float3 v, flo
 //   reciprocal.
 // Reconstructed: Patry 2020, with our closed form of P_s.
 // Domain: n, t, u, v of unit length; albedo, density, base_brdf in [0, inf); alpha in [0.15, 1].
-// Cost: about 139 ops, 16 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 139 ops, 16 transcendental. Half precision: safe (off by up to 0.001) for albedo,
+//   density, base_brdf in [0, 2].
 float3 sf_fuzz_brdf(float3 n, float3 t, float3 u, float3 v, float3 albedo, float density, float
     alpha, float3 base_brdf) {
     float n_dot_u = dot(n, u);
@@ -306,7 +309,8 @@ float3 sf_fuzz_brdf(float3 n, float3 t, float3 u, float3 v, float3 albedo, float
 //   0.282, 0.489 x, 0.489 y and 0.489 z. Band 2 drops out.
 // Published: Patry 2020.
 // Domain: n of unit length; sh_0, sh_x, sh_y, sh_z finite.
-// Cost: about 18 ops, 0 transcendental. Half precision: safe (off by up to 0.0002).
+// Cost: about 18 ops, 0 transcendental. Half precision: safe (off by up to 0.0002) for sh_0, sh_x,
+//   sh_y, sh_z in [-1, 1].
 float3 sf_fuzz_mean_radiance(float3 n, float3 sh_0, float3 sh_x, float3 sh_y, float3 sh_z) {
     float3 band_1 = n.x * sh_x + n.y * sh_y + n.z * sh_z;
     return max(0.08979356 * sh_0 + 0.116645254 * band_1, (float3)(0.0));
@@ -316,7 +320,8 @@ float3 sf_fuzz_mean_radiance(float3 n, float3 sh_0, float3 sh_x, float3 sh_y, fl
 //   mean P_s. base_attenuation applies to ambient diffuse and specular alike.
 // Reconstructed: Patry 2020.
 // Domain: radiance, albedo in [0, inf); returned, p_e, q, mean_to_base in [0, 1].
-// Cost: about 13 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 13 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for radiance,
+//   albedo in [0, 2].
 sf_fuzz_Shading sf_fuzz_ambient_terms(float3 radiance, float3 albedo, float returned, float p_e,
     float q, float mean_to_base) {
     float3 scattered = albedo * radiance * returned;
@@ -562,7 +567,8 @@ sf_fuzz_Shading sf_fuzz_crushed_velvet_direct_light(float3 n, float3 comb, float
 //   mean_radiance.
 // Ours: the layer of Patry 2020, with our corrections.
 // Domain: n, v of unit length; comb finite; radiance, albedo in [0, inf); base_albedo in [0, 1].
-// Cost: about 122 ops, 9 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 122 ops, 9 transcendental. Half precision: safe (off by up to 0.002) for comb in [-1,
+//   1]; radiance, albedo in [0, 2].
 sf_fuzz_Shading sf_fuzz_crushed_velvet_ambient_light(float3 n, float3 comb, float3 v, float3
     radiance, float3 albedo, float3 base_albedo) {
     float3 t = sf_fuzz_fibre_direction(n, comb, 0.40142572);
@@ -659,7 +665,8 @@ sf_fuzz_Shading sf_fuzz_deferred_direct_light(float3 n, float3 comb, float3 u, f
 //   mean_radiance.
 // Ours: the layer of Patry 2020, with our corrections.
 // Domain: n, v of unit length; comb finite; radiance, albedo in [0, inf); base_albedo in [0, 1].
-// Cost: about 87 ops, 7 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 87 ops, 7 transcendental. Half precision: safe (off by up to 0.002) for comb in [-1,
+//   1]; radiance, albedo in [0, 2].
 sf_fuzz_Shading sf_fuzz_deferred_ambient_light(float3 n, float3 comb, float3 v, float3 radiance,
     float3 albedo, float3 base_albedo) {
     float3 t = n;

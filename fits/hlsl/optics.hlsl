@@ -7,7 +7,8 @@
 // Exact reflectance of a conductor, or of a dielectric if kappa is 0.
 // Published: Fresnel's equations.
 // Domain: cos_theta in [0, 1]; n in [0.001, 1000]; kappa in [0, 1000].
-// Cost: about 27 ops, 3 transcendental. Half precision: safe (off by up to 0.005).
+// Cost: about 27 ops, 3 transcendental. Half precision: safe (off by up to 0.005) for n in [0.2,
+//   3]; kappa in [0, 4].
 float sf_optics_fresnel(float cos_theta, float n, float kappa) {
     float cos2 = cos_theta * cos_theta;
     float sin2 = 1.0 - cos2;
@@ -37,7 +38,8 @@ float sf_optics_fresnel_dielectric(float cos_theta, float n) {
 // Reflectance at normal incidence.
 // Published: Fresnel's equations.
 // Domain: n in [0.001, 1000]; kappa in [0, 1000].
-// Cost: about 7 ops, 1 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 7 ops, 1 transcendental. Half precision: safe (off by up to 0.001) for n in [0.2, 3];
+//   kappa in [0, 4].
 float sf_optics_f0_from_index(float n, float kappa) {
     float tmp0 = n - 1.0;
     float tmp1 = n + 1.0;
@@ -93,7 +95,8 @@ float sf_optics_fresnel_f82(float cos_theta, float f0, float f82) {
 // Reflectance from a material's fitted rate and dip, which is 0 for a dielectric.
 // Ours: an exponential that is exact at both ends.
 // Domain: cos_theta, f0 in [0, 1]; rate in [-64, 0]; dip finite.
-// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.0008).
+// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.0008) for dip in [0,
+//   5].
 float sf_optics_fresnel_exponential(float cos_theta, float f0, float rate, float dip) {
     return f0 + (1.0 - f0 - dip * cos_theta) * (1.0 - cos_theta) * exp2(rate * cos_theta);
 }
@@ -129,7 +132,8 @@ float sf_optics_phong_d(float n_dot_h, float alpha) {
 // Smith masking of GGX.
 // Published: Walter et al. 2007.
 // Domain: cosine in [0, 1]; alpha in [1e-06, 1].
-// Cost: about 9 ops, 2 transcendental. Half precision: safe (off by up to 0.0009).
+// Cost: about 9 ops, 2 transcendental. Half precision: safe (off by up to 0.0009) for alpha in
+//   [0.05, 1].
 float sf_optics_ggx_g1(float cosine, float alpha) {
     return 2.0 * cosine / (cosine + sqrt(alpha * alpha + (1.0 - alpha * alpha) * (cosine *
         cosine)));
@@ -138,7 +142,8 @@ float sf_optics_ggx_g1(float cosine, float alpha) {
 // Height-correlated Smith masking of GGX, divided by 4 (n.l) (n.v).
 // Published: Heitz 2014.
 // Domain: n_dot_l, n_dot_v in [0, 1]; alpha in [1e-06, 1].
-// Cost: about 14 ops, 3 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 14 ops, 3 transcendental. Half precision: safe (off by up to 0.001) for n_dot_l,
+//   n_dot_v in [0.01, 1]; alpha in [0.05, 1].
 float sf_optics_ggx_visibility(float n_dot_l, float n_dot_v, float alpha) {
     return 0.5 / max(n_dot_l * sqrt(alpha * alpha + (1.0 - alpha * alpha) * (n_dot_v * n_dot_v)) +
         n_dot_v * sqrt(alpha * alpha + (1.0 - alpha * alpha) * (n_dot_l * n_dot_l)), 1.0e-12);
@@ -155,7 +160,8 @@ float sf_optics_smith_g2(float g1_l, float g1_v) {
 // Approximate Smith masking of GGX.
 // Published: Karis 2013.
 // Domain: cosine in [0, 1]; alpha in [1e-06, 1].
-// Cost: about 5 ops, 1 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 5 ops, 1 transcendental. Half precision: safe (off by up to 0.001) for alpha in
+//   [0.05, 1].
 float sf_optics_ggx_g1_karis(float cosine, float alpha) {
     return cosine / (cosine * (1.0 - 0.5 * alpha) + 0.5 * alpha);
 }
@@ -163,7 +169,8 @@ float sf_optics_ggx_g1_karis(float cosine, float alpha) {
 // Approximate height-correlated masking of GGX.
 // Published: Hammon 2017.
 // Domain: n_dot_l, n_dot_v in [0, 1]; alpha in [1e-06, 1].
-// Cost: about 8 ops, 1 transcendental. Half precision: safe (off by up to 0.0009).
+// Cost: about 8 ops, 1 transcendental. Half precision: safe (off by up to 0.0009) for n_dot_l,
+//   n_dot_v in [0.01, 1]; alpha in [0.05, 1].
 float sf_optics_ggx_g2_hammon(float n_dot_l, float n_dot_v, float alpha) {
     float both = 2.0 * n_dot_l * n_dot_v;
     return both / max(lerp(both, n_dot_l + n_dot_v, alpha), 1.0e-30);
@@ -172,7 +179,8 @@ float sf_optics_ggx_g2_hammon(float n_dot_l, float n_dot_v, float alpha) {
 // a = 1 / (alpha tan theta), for Beckmann and Phong masking, which is 1 from a = 4 on.
 // Published: Walter et al. 2007.
 // Domain: cosine in [0, 1]; alpha in [1e-06, 1].
-// Cost: about 7 ops, 2 transcendental. Half precision: safe (off by up to 0.003).
+// Cost: about 7 ops, 2 transcendental. Half precision: safe (off by up to 0.003) for alpha in
+//   [0.05, 1].
 float sf_optics_beckmann_slope(float cosine, float alpha) {
     return min(cosine * rsqrt(max(1.0 - cosine * cosine, 1.0e-12)) / alpha, 4.0);
 }
@@ -209,7 +217,8 @@ float3 sf_optics_multiple_scattering_lobe(float albedo_l, float albedo_v, float 
 // A factor on the BRDF that restores the same light. It is not reciprocal.
 // Published: Turquin 2019.
 // Domain: albedo_v, mean_fresnel in [0, 1].
-// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 6 ops, 1 transcendental. Half precision: safe (off by up to 0.001) for mean_fresnel
+//   in [0.05, 0.99].
 float3 sf_optics_multiple_scattering_scale(float albedo_v, float3 mean_fresnel) {
     return 1.0 + mean_fresnel * (1.0 / max(albedo_v, 0.001) - 1.0);
 }
@@ -225,7 +234,8 @@ float3 sf_optics_lambert(float3 albedo) {
 // The qualitative model; sigma is in radians. It loses energy.
 // Published: Oren and Nayar 1994.
 // Domain: n_dot_l, n_dot_v, albedo in [0, 1]; l_dot_v in [-1, 1]; sigma in [0, 1.5708].
-// Cost: about 22 ops, 3 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 22 ops, 3 transcendental. Half precision: safe (off by up to 0.001) for n_dot_l,
+//   n_dot_v in [0.01, 1].
 float3 sf_optics_oren_nayar(float n_dot_l, float n_dot_v, float l_dot_v, float3 albedo, float sigma)
     {
     float variance = sigma * sigma;
@@ -237,7 +247,8 @@ float3 sf_optics_oren_nayar(float n_dot_l, float n_dot_v, float l_dot_v, float3 
 // Disney's diffuse. It gains energy when rough.
 // Published: Burley 2012.
 // Domain: n_dot_l, n_dot_v, albedo, roughness in [0, 1]; l_dot_v in [-1, 1].
-// Cost: about 19 ops, 0 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 19 ops, 0 transcendental. Half precision: safe (off by up to 0.002) for n_dot_l,
+//   n_dot_v in [0.01, 1].
 float3 sf_optics_burley_diffuse(float n_dot_l, float n_dot_v, float l_dot_v, float3 albedo, float
     roughness) {
     float grazing = roughness * (1.0 + l_dot_v) - 0.5;
@@ -273,7 +284,8 @@ float sf_optics_eon_albedo_fast(float cosine, float roughness) {
 // Energy-preserving Oren-Nayar.
 // Published: Portsmouth, Kutz and Hill 2024.
 // Domain: n_dot_l, n_dot_v, albedo, roughness in [0, 1]; l_dot_v in [-1, 1].
-// Cost: about 93 ops, 12 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 93 ops, 12 transcendental. Half precision: safe (off by up to 0.001) for n_dot_l,
+//   n_dot_v in [0.01, 1].
 float3 sf_optics_eon_diffuse(float n_dot_l, float n_dot_v, float l_dot_v, float3 albedo, float
     roughness) {
     float scale = 1.0 / (1.0 + 0.2877934 * roughness);
@@ -359,7 +371,8 @@ sf_optics_Phasors sf_optics_film_sensitivity(float path_nm) {
 // Published: Belcour and Barla 2017.
 // Domain: cos_theta in [0, 1]; thickness_nm in [0, 1e+06]; n_film in [1, 10]; n_base in [0.001,
 //   1000]; kappa_base in [0, 1000].
-// Cost: about 215 ops, 34 transcendental. Half precision: safe (off by up to 0.003).
+// Cost: about 215 ops, 34 transcendental. Half precision: safe (off by up to 0.003) for
+//   thickness_nm in [10, 1000]; n_film in [1.1, 2.5]; n_base in [1.1, 3]; kappa_base in [0, 4].
 float3 sf_optics_thin_film_belcour(float cos_theta, float thickness_nm, float n_film, float n_base,
     float kappa_base) {
     sf_optics_FilmFaces faces = sf_optics_film_faces(cos_theta, n_film, n_base, kappa_base);
@@ -426,7 +439,8 @@ float3 sf_optics_thin_film_xyz(float cos_theta, float thickness_nm, float n_film
 // Ours: Belcour and Barla's first bounce, continued as a geometric series.
 // Domain: cos_theta in [0, 1]; thickness_nm in [0, 1e+06]; n_film in [1, 10]; n_base in [0.001,
 //   1000]; kappa_base in [0, 1000].
-// Cost: about 221 ops, 28 transcendental. Half precision: safe (off by up to 0.004).
+// Cost: about 221 ops, 28 transcendental. Half precision: safe (off by up to 0.004) for
+//   thickness_nm in [10, 1000]; n_film in [1.1, 2.5]; n_base in [1.1, 3]; kappa_base in [0, 4].
 float3 sf_optics_thin_film_xyz_fast(float cos_theta, float thickness_nm, float n_film, float n_base,
     float kappa_base) {
     sf_optics_FilmFaces faces = sf_optics_film_faces(cos_theta, n_film, n_base, kappa_base);
@@ -462,7 +476,8 @@ float3 sf_optics_thin_film_xyz_fast(float cos_theta, float thickness_nm, float n
 // Linear sRGB from an XYZ reflectance, so that white stays white.
 // Published: the sRGB matrix, scaled by D65.
 // Domain: xyz finite.
-// Cost: about 11 ops, 0 transcendental. Half precision: safe (off by up to 0.003).
+// Cost: about 11 ops, 0 transcendental. Half precision: safe (off by up to 0.003) for xyz in [0,
+//   1].
 float3 sf_optics_rgb_from_reflectance_xyz(float3 xyz) {
     float3 lit = xyz * float3(0.95047, 1.0, 1.08883);
     return float3(dot(lit, float3(3.2404542, -1.5371385, -0.4985314)), dot(lit, float3(-0.969266,

@@ -14,7 +14,8 @@ struct sf_skin_VertexCurvature {
 //   read as unorm. It is linear, so it may come before or after interpolation.
 // Reconstructed: Patry 2020, slide 95.
 // Domain: unorm in [0, 1]; max_curvature in (0, inf).
-// Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 5 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for max_curvature
+//   in [0.05, 2].
 sf_skin_VertexCurvature sf_skin_unpack_curvature(float4 unorm_value, float max_curvature) {
     float f = unorm_value.y * 1.003937 - 0.503937;
     sf_skin_VertexCurvature result = {float3(unorm_value.x, f, unorm_value.z) * max_curvature,
@@ -26,7 +27,8 @@ sf_skin_VertexCurvature sf_skin_unpack_curvature(float4 unorm_value, float max_c
 //   not normalised, so that light along the normal needs no guard.
 // Published: Patry 2020, slides 94 and 106.
 // Domain: tensor finite; l_dot_t, l_dot_b in [-1, 1].
-// Cost: about 6 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 6 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for tensor in [-1,
+//   1].
 float sf_skin_directional_curvature(float3 tensor, float l_dot_t, float l_dot_b) {
     return l_dot_t * (tensor.x * l_dot_t + 2.0 * tensor.y * l_dot_b) + tensor.z * l_dot_b * l_dot_b;
 }
@@ -35,7 +37,8 @@ float sf_skin_directional_curvature(float3 tensor, float l_dot_t, float l_dot_b)
 //   than directional_curvature.
 // Ours: the length of the tensor times the light's direction.
 // Domain: tensor finite; l_dot_t, l_dot_b in [-1, 1].
-// Cost: about 7 ops, 1 transcendental. Half precision: safe (off by up to 0.0009).
+// Cost: about 7 ops, 1 transcendental. Half precision: safe (off by up to 0.0009) for tensor in
+//   [-1, 1].
 float sf_skin_slope_curvature(float3 tensor, float l_dot_t, float l_dot_b) {
     return length(tensor.xy * l_dot_t + tensor.yz * l_dot_b);
 }
@@ -44,7 +47,8 @@ float sf_skin_slope_curvature(float3 tensor, float l_dot_t, float l_dot_b) {
 //   and each z comes from the ambient LUT.
 // Reconstructed: Patry 2020, slide 107.
 // Domain: band_0, band_1, band_2 finite; z_1, z_2 in [-1, 1].
-// Cost: about 15 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 15 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for band_0,
+//   band_1, band_2 in [-1, 1].
 float3 sf_skin_ambient_light(float3 band_0, float3 band_1, float3 band_2, float3 z_1, float3 z_2) {
     return max(band_0 + 0.6666667 * z_1 * band_1 + 0.25 * z_2 * band_2, (float3)(0.0));
 }

@@ -223,3 +223,8 @@ def test_noise_tiles():
         steps = np.abs(np.roll(noise, 1, axis) - noise)
         assert steps.take(0, axis).max() < 0.5 * steps.max() < 0.1
     assert 0 <= noise.min() < noise.max() <= 1
+
+
+def test_half_precision_is_promised_only_for_the_times_that_were_tried():
+    comment = " ".join(effects.warped_time.emit("hlsl").replace("//", "").split())
+    assert "for time, phases in [-2, 2]" in comment.partition("Half precision: safe")[2]

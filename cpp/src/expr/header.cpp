@@ -30,27 +30,42 @@ std::vector<std::string> describe(const About& about) {
   return lines;
 }
 
-std::string describe_domain(const Formula& formula) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
-  const auto add = [&](const std::string& text, const std::string& name) {
-    const auto group = std::find_if(groups.begin(), groups.end(),
+/// Says a thing once of all the arguments that share it, as in "a, b in [0, 1]".
+class Conditions {
+ public:
+  void add(const std::string& text, const std::string& name) {
+    const auto group = std::find_if(groups_.begin(), groups_.end(),
                                     [&](const auto& known) { return known.first == text; });
-    (group == groups.end() ? groups.emplace_back(text, 0) : *group).second.push_back(name);
-  };
+    (group == groups_.end() ? groups_.emplace_back(text, 0) : *group).second.push_back(name);
+  }
+
+  [[nodiscard]] std::vector<std::string> phrases() const {
+    std::vector<std::string> phrases;
+    phrases.reserve(groups_.size());
+    for (const auto& [text, names] : groups_) {
+      phrases.push_back(fmt::format("{} {}", join(names), text));
+    }
+    return phrases;
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::vector<std::string>>> groups_;
+};
+
+std::string describe_domain(const Formula& formula) {
+  Conditions conditions;
   for (const Argument& argument : formula.arguments()) {
     const Range& range = argument.domain.range;
     const bool any = std::isinf(range.low) && std::isinf(range.high);
     const std::string values = any ? "finite" : "in " + range.text();
-    add(argument.domain.unit_length ? "of unit length" : values, argument.name);
+    conditions.add(argument.domain.unit_length ? "of unit length" : values, argument.name);
   }
   for (const Argument& texture : formula.textures()) {
-    add(texture.domain.wrap == Wrap::repeat ? "filtered linearly, repeating" : "filtered linearly",
+    conditions.add(
+        texture.domain.wrap == Wrap::repeat ? "filtered linearly, repeating" : "filtered linearly",
         texture.name);
   }
-  std::vector<std::string> parts;
-  for (const auto& [text, names] : groups) {
-    parts.push_back(fmt::format("{} {}", join(names), text));
-  }
+  std::vector<std::string> parts = conditions.phrases();
   for (const Requirement& requirement : formula.function()->requirements) {
     parts.push_back(requirement.message);
   }
@@ -72,8 +87,21 @@ std::string describe_half(const Formula& formula) {
   if (std::isinf(error)) {
     return "Half precision: not safe (overflow or NaN).";
   }
-  return fmt::format("Half precision: {} (off by up to {:.1g}).",
-                     error <= kSafeInHalf ? "safe" : "not safe", error);
+  if (error > kSafeInHalf) {
+    return fmt::format("Half precision: not safe (off by up to {:.1g}).", error);
+  }
+  // Only typical values were tried: a time that grows without bound is not safe for long.
+  Conditions tried;
+  for (const Argument& argument : formula.arguments()) {
+    const Domain& domain = argument.domain;
+    if (!domain.unit_length &&
+        (domain.typical.low > domain.range.low || domain.typical.high < domain.range.high)) {
+      tried.add("in " + domain.typical.text(), argument.name);
+    }
+  }
+  const std::string limits = join(tried.phrases(), "; ");
+  return fmt::format("Half precision: safe (off by up to {:.1g}){}{}.", error,
+                     limits.empty() ? "" : " for ", limits);
 }
 
 /// Collects a header's definitions, each after those that it uses.
