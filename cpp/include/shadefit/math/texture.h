@@ -10,7 +10,7 @@ namespace shadefit {
 
 enum class Wrap { clamp, repeat };
 
-/// Borrowed texels, laid out as (depth, height, width, channels).
+/// Borrowed texels, laid out as (depth, height, width, channels). Their count fits an int.
 struct TextureView {
   const float* texels = nullptr;
   int width = 1;
@@ -52,25 +52,31 @@ Taps<T> taps(const T& coordinate, int size, Wrap wrap) {
           select(second > last, repeats ? T(0.0) : last, second), position - first};
 }
 
-inline float texel(const TextureView& view, int x, int y, int z, int channel) {
-  const auto row = static_cast<std::ptrdiff_t>(z) * view.height + y;
-  return view.texels[(row * view.width + x) * view.channels + channel];
-}
-
 template <class T>
 T fetch(const TextureView& view, const T& x, const T& y, const T& z, int channel) {
+  const auto place = [&](auto column, auto row, auto slice) {
+    return (static_cast<int>(slice) * view.height + static_cast<int>(row)) * view.width +
+           static_cast<int>(column);
+  };
+  const auto texel = [&](std::ptrdiff_t at) { return view.texels[at * view.channels + channel]; };
   if constexpr (Wrapped<T>) {
     typename T::value_type lanes[3][T::size];
     x.store_unaligned(lanes[0]);
     y.store_unaligned(lanes[1]);
     z.store_unaligned(lanes[2]);
+    int places[T::size];
+#if defined(__GNUC__)
+#pragma GCC unroll 1  // Unrolled, it is not vectorised.
+#endif
     for (std::size_t i = 0; i < T::size; ++i) {
-      lanes[0][i] = texel(view, static_cast<int>(lanes[0][i]), static_cast<int>(lanes[1][i]),
-                          static_cast<int>(lanes[2][i]), channel);
+      places[i] = place(lanes[0][i], lanes[1][i], lanes[2][i]);
+    }
+    for (std::size_t i = 0; i < T::size; ++i) {
+      lanes[0][i] = texel(places[i]);
     }
     return T::load_unaligned(lanes[0]);
   } else {
-    return texel(view, static_cast<int>(x), static_cast<int>(y), static_cast<int>(z), channel);
+    return texel(place(x, y, z));
   }
 }
 
