@@ -148,7 +148,8 @@ void Textures::add(const Argument& argument, py::handle image) {
         fmt::format("{} has shape {}, but must be ({}height, width) with up to 4 channels",
                     argument.name, shape_text(texels), axes == 3 ? "depth, " : ""));
   }
-  checked("the number of texels", static_cast<double>(texels.size()) / static_cast<double>(channels),
+  checked("the number of texels",
+          static_cast<double>(texels.size()) / static_cast<double>(channels),
           closed(1, std::numeric_limits<int>::max()));
   if (!isfinite(texels).attr("all")().cast<bool>()) {
     throw py::value_error(argument.name + " has texels that are NaN or infinite");

@@ -21,8 +21,22 @@ F slope(Operator op, const F& s, const F& d) {
   return 64.0 * (blended(op, s + 1.0 / 128, d) - blended(op, s - 1.0 / 128, d));
 }
 
+/// A function of the detail that is linear on each side of 1/2, as the blends are for a fixed s.
+struct Hinge {
+  F middle, below, above;
+
+  template <class Function>
+  static Hinge of(Function function) {
+    const F middle = function(F(0.5));
+    return {middle, 2.0 * (middle - function(F(0.0))), 2.0 * (function(F(1.0)) - middle)};
+  }
+
+  [[nodiscard]] F at(const F& past_half) const {
+    return middle + past_half * select(past_half < F(0.0), below, above);
+  }
+};
+
 /// One channel of a block in each lane.
-template <Operator kOp>
 struct BlockChannel {
   [[nodiscard]] F byte_of(const F& end) const { return floor(end * (255 / top) + 0.5); }
 
@@ -34,17 +48,35 @@ struct BlockChannel {
     }
   }
 
+  void blend_palette() {
+    F values[4];
+    palette(ends[0], ends[1], values);
+    for (int k = 0; k < 4; ++k) {
+      blends[k] = Hinge::of([&](const F& d) { return blended(op, values[k], d); });
+    }
+  }
+
   /// With the blend linearised about the palette, the error is a parabola in each of its values.
   /// This takes the best codes around the least-squares ends.
   void move_ends(const F (&thirds)[16]) {
     F now[4];
-    palette(ends[0], ends[1], now);
+    Hinge slopes[4];
+    for (int k = 0; k < 4; ++k) {
+      now[k] = blends[k].middle;
+      slopes[k] = Hinge::of([&](const F& d) { return slope(op, now[k], d); });
+    }
     F weights[4] = {}, pulls[4] = {};
     for (int i = 0; i < 16; ++i) {
-      const F s = select(thirds[i] < F(1.5), select(thirds[i] < F(0.5), now[0], now[1]),
-                         select(thirds[i] < F(2.5), now[2], now[3]));
-      const F j = slope(kOp, s, d[i]);
-      const F pull = j * (t[i] - blended(kOp, s, d[i]));
+      const auto chosen = [&](const Hinge(&all)[4]) {
+        const auto part = [&](F Hinge::*member) {
+          return select(thirds[i] < F(1.5),
+                        select(thirds[i] < F(0.5), all[0].*member, all[1].*member),
+                        select(thirds[i] < F(2.5), all[2].*member, all[3].*member));
+        };
+        return Hinge{part(&Hinge::middle), part(&Hinge::below), part(&Hinge::above)};
+      };
+      const F j = chosen(slopes).at(past_half[i]);
+      const F pull = j * (t[i] - chosen(blends).at(past_half[i]));
       for (int k = 0; k < 4; ++k) {
         weights[k] = weights[k] + select(thirds[i] == F(k), j * j, F(0.0));
         pulls[k] = pulls[k] + select(thirds[i] == F(k), pull, F(0.0));
@@ -80,26 +112,27 @@ struct BlockChannel {
     }
   }
 
+  Operator op;
   bool is_srgb;
   double top;
-  F t[16], d[16], ends[2];
+  /// The target, and the detail less 1/2.
+  F t[16], past_half[16], ends[2];
+  /// Of the palette that the thirds were chosen from.
+  Hinge blends[4];
 };
 
 /// Returns the block's squared error.
-template <Operator kOp>
-F choose_thirds(const BlockChannel<kOp> (&channels)[3], F (&thirds)[16]) {
-  F palettes[3][4];
-  for (int c = 0; c < 3; ++c) {
-    channels[c].palette(channels[c].ends[0], channels[c].ends[1], palettes[c]);
+F choose_thirds(BlockChannel (&channels)[3], F (&thirds)[16]) {
+  for (BlockChannel& channel : channels) {
+    channel.blend_palette();
   }
   F total(0.0);
   for (int i = 0; i < 16; ++i) {
     F least(1e30);
     for (int k = 0; k < 4; ++k) {
       F error(0.0);
-      for (int c = 0; c < 3; ++c) {
-        const auto& channel = channels[c];
-        error = error + square(blended(kOp, palettes[c][k], channel.d[i]) - channel.t[i]);
+      for (const BlockChannel& channel : channels) {
+        error = error + square(channel.blends[k].at(channel.past_half[i]) - channel.t[i]);
       }
       thirds[i] = select(error < least, F(k), thirds[i]);
       least = min(error, least);
@@ -109,17 +142,20 @@ F choose_thirds(const BlockChannel<kOp> (&channels)[3], F (&thirds)[16]) {
   return total;
 }
 
-template <Operator kOp>
-void refine_blocks(bool is_srgb, Bc1Group& group) {
+}  // namespace
+
+template <simd::Isa>
+SHADEFIT_KERNEL void refine_bc1_group(Operator op, bool is_srgb, Bc1Group& group) {
   for (std::size_t at = 0; at < kBlocksAtOnce; at += F::size) {
-    BlockChannel<kOp> channels[3];
+    BlockChannel channels[3];
     for (int c = 0; c < 3; ++c) {
-      BlockChannel<kOp>& channel = channels[c];
+      BlockChannel& channel = channels[c];
+      channel.op = op;
       channel.is_srgb = is_srgb;
       channel.top = c == 1 ? 63 : 31;
       for (int i = 0; i < 16; ++i) {
         channel.t[i] = F::load_unaligned(group.t[c][i] + at);
-        channel.d[i] = F::load_unaligned(group.d[c][i] + at);
+        channel.past_half[i] = F::load_unaligned(group.d[c][i] + at) - 0.5;
       }
     }
     Vec2<F> given[3];
@@ -160,8 +196,6 @@ void refine_blocks(bool is_srgb, Bc1Group& group) {
     }
   }
 }
-
-}  // namespace
 
 template <simd::Isa>
 SHADEFIT_KERNEL void add_samples(const SampledLine& line, std::size_t pitch, float* planes) {
@@ -211,18 +245,6 @@ SHADEFIT_KERNEL void linearise_row(Operator op, const float* s, float* t, float*
     const F j = slope(op, at, detail);
     (j * (F::load_unaligned(t + x) - blended(op, at, detail))).store_unaligned(t + x);
     (j * j).store_unaligned(d + x);
-  }
-}
-
-template <simd::Isa>
-SHADEFIT_KERNEL void refine_bc1_group(Operator op, bool is_srgb, Bc1Group& group) {
-  switch (op) {
-    case Operator::none:
-      return refine_blocks<Operator::none>(is_srgb, group);
-    case Operator::overlay:
-      return refine_blocks<Operator::overlay>(is_srgb, group);
-    case Operator::smooth:
-      return refine_blocks<Operator::smooth>(is_srgb, group);
   }
 }
 
