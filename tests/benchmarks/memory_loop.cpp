@@ -1,4 +1,4 @@
-// The least that an array call could cost: a loop on every core that only moves its bytes.
+// About the least that an array call could cost: a loop on every core that only moves its bytes.
 #include <cstddef>
 #include <thread>
 #include <vector>

@@ -1,4 +1,4 @@
-"""How long a call would take if it only moved its bytes."""
+"""How long a plain loop takes to move the bytes of a call."""
 
 import ctypes
 import functools
@@ -24,7 +24,7 @@ def moving_time(count, inputs, outputs):
         results = np.empty(count * outputs, "f4")
         _loop()(source.ctypes, size(inputs), results.ctypes, size(outputs), size(count))
 
-    return best_time(move, 0.2)
+    return best_time(move)
 
 
 def limit_note(count, inputs, outputs):
