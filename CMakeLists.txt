@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 file(STRINGS pyproject.toml version_line REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(shadefit VERSION ${version} LANGUAGES CXX)
+# Ceres looks for SuiteSparse, and that for the OpenMP of a C compiler.
+project(shadefit VERSION ${version} LANGUAGES C CXX)
 
 option(SHADEFIT_PYTHON "Build the Python module" OFF)
 option(SHADEFIT_TESTS "Build the C++ tests, and treat warnings as errors" OFF)

@@ -4,6 +4,7 @@
 #   thread   the same under ThreadSanitizer, built by Clang; warnings are errors in both
 #   old      the C++ tests on an emulated processor without AVX
 #   arm      the C++ tests on emulated 64-bit Arm, with NEON
+#   conda    the C++ and Python tests on conda-forge's newest compiler and libraries; needs micromamba
 #   install  a wheel, an sdist and a git URL each install into a clean environment, and bake
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -65,6 +66,18 @@ check_arm() {
   qemu-aarch64 -L "$sysroot" -E LD_LIBRARY_PATH="$search" build/arm/shadefit_tests --gtest_brief=1
 }
 
+check_conda() {
+  local prefix=$root/build/conda/env folder=build/conda/objects
+  make build
+  [[ -d $prefix ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
+    python pip cxx-compiler gtest ceres-solver eigen xsimd libboost-devel fast_float fmt xbyak
+  local run=(micromamba run --prefix "$prefix")
+  CMAKE_CXX_COMPILER_LAUNCHER=ccache "${run[@]}" pip install --quiet --group test . \
+    -Cbuild-dir="$folder" -Ccmake.define.SHADEFIT_TESTS=ON
+  "$folder/shadefit_tests" --gtest_brief=1
+  SHADEFIT_TEST_BUILD=$root/$folder "${run[@]}" pytest -q
+}
+
 check_install() {
   local scratch
   scratch=$(mktemp -d)
@@ -80,5 +93,5 @@ check_install() {
   rm -r "$scratch"
 }
 
-(($#)) || set -- address thread old arm install
+(($#)) || set -- address thread old arm conda install
 for check; do "check_$check"; done

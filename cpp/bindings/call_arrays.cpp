@@ -1,5 +1,5 @@
 // A formula on NumPy arrays: broadcasting, dtypes and the GIL.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "call.h"
 

@@ -4,12 +4,13 @@ import os
 import platform
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from support.data import ROOT
 
-BUILD = ROOT / "build"
+BUILD = Path(os.environ.get("SHADEFIT_TEST_BUILD", ROOT / "build"))
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 has several instruction sets")

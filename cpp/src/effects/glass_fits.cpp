@@ -1,6 +1,6 @@
 #include "shadefit/effects/glass_fits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "shadefit/effects/glass.h"
 #include "shadefit/effects/shaders.h"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "shadefit/effects/relief.h"
 #include "shadefit/math/range.h"

@@ -1,6 +1,6 @@
 #include "shadefit/expr/formula.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -124,7 +124,8 @@ Formula::Formula(FunctionPtr function, const Domains& domains) : function_(std::
     complaints_.push_back(requirement.message);
   }
   const Type& result = function_->result->type;
-  results_ = result.record ? result.record->fields : std::vector<Field>{{"", result.lanes}};
+  const std::vector<Field> unnamed{{"", result.lanes}};
+  results_ = result.record ? result.record->fields : unnamed;
   const Tape& whole = guarded_.tape = lower(parameters, outputs);
   tape_ = whole.pruned(std::span(whole.outputs).first(whole.outputs.size() - complaints_.size()));
   all_varying_ = std::make_shared<const Schedule>(whole, std::vector<bool>(), Arithmetic::fast);

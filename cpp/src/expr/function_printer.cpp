@@ -1,6 +1,6 @@
 #include "expr/function_printer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "shadefit/expr/graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <stdexcept>

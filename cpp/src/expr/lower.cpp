@@ -1,5 +1,5 @@
 // From a graph to a tape.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "shadefit/expr/op.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <stdexcept>

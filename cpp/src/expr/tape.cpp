@@ -1,6 +1,6 @@
 #include "shadefit/expr/tape.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

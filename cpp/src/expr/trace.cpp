@@ -1,6 +1,6 @@
 #include "shadefit/expr/trace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "fit/fitter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

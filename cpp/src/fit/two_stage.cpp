@@ -1,6 +1,6 @@
 #include "shadefit/fit/two_stage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <numeric>

@@ -1,5 +1,5 @@
 // One material's drop-in functions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

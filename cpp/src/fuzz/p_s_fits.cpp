@@ -1,5 +1,5 @@
 // Fits of P_s and of its mean.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "shadefit/fuzz/shaders.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fuzz/domains.h"
 #include "shadefit/fuzz/energy.h"

@@ -38,7 +38,9 @@ class Tally {
   void add(const typename B::batch_bool_type& condition) {
     counts_ = counts_ + select(condition, B(1.0), B(0.0));
   }
-  [[nodiscard]] std::int64_t total() const { return static_cast<std::int64_t>(hadd(counts_)); }
+  [[nodiscard]] std::int64_t total() const {
+    return static_cast<std::int64_t>(simd::lane_sum(counts_));
+  }
 
  private:
   B counts_ = B(0.0);

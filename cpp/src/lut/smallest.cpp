@@ -1,6 +1,6 @@
 #include "shadefit/lut/smallest.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

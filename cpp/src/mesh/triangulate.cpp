@@ -1,6 +1,6 @@
 #include "shadefit/mesh/triangulate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -139,7 +139,7 @@ class Fitting {
         sum = fma(term, term, sum);
       }
     }
-    double mean = xsimd::hadd(sum) / length_ * inverse_scale * inverse_scale;
+    double mean = simd::lane_sum(sum) / length_ * inverse_scale * inverse_scale;
     for (int p = 1; p < power_; p *= 2) {
       mean = std::sqrt(mean);
     }
@@ -162,8 +162,8 @@ class Fitting {
           sums[0] = fma(load(row + at), load(first + at), sums[0]);
           sums[1] = fma(load(row + at), load(second + at), sums[1]);
         }
-        workspace_.gram[i * (count + 1) + j + (j < i ? 1 : 0)] = xsimd::hadd(sums[1]);
-        workspace_.gram[i * (count + 1) + j] = xsimd::hadd(sums[0]);
+        workspace_.gram[i * (count + 1) + j + (j < i ? 1 : 0)] = simd::lane_sum(sums[1]);
+        workspace_.gram[i * (count + 1) + j] = simd::lane_sum(sums[0]);
       }
     }
   }

@@ -37,4 +37,13 @@ constexpr Isa kIsa = Isa::SHADEFIT_ISA;
 template <class Real>
 using Batch = xsimd::batch<Real, xsimd::default_arch>;
 
+template <class Real>
+Real lane_sum(const Batch<Real>& values) {
+#if XSIMD_VERSION_MAJOR < 9
+  return xsimd::hadd(values);
+#else
+  return xsimd::reduce_add(values);
+#endif
+}
+
 }  // namespace shadefit::simd

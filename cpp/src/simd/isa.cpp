@@ -1,6 +1,6 @@
 #include "shadefit/simd/isa.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,5 +1,5 @@
 // The blur walks along edges, so that surfaces which only touch, like closed lips, do not mix.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -67,7 +67,7 @@ std::size_t flood(const BlurWalker& walker, const std::uint32_t* centres,
         in_range += select(batch.weight(walker.sources[vertex], walker.inverse_radius2) > 0.0,
                            batch.bits, Lanes(0.0));
       }
-      visit = {centres[0], static_cast<std::uint16_t>(xsimd::hadd(in_range)), 0, 0};
+      visit = {centres[0], static_cast<std::uint16_t>(simd::lane_sum(in_range)), 0, 0};
       walker.touched[touched++] = vertex;
     }
     const bool is_waiting = visit.reached != visit.passed_on;

@@ -1,6 +1,6 @@
 #include "shadefit/skin/fits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
