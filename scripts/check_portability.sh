@@ -70,7 +70,7 @@ check_conda() {
   local prefix=$root/build/conda/env folder=build/conda/objects
   make build
   [[ -d $prefix ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
-    python pip cxx-compiler gtest ceres-solver eigen xsimd libboost-devel fast_float fmt xbyak
+    'python<3.15' pip cxx-compiler gtest ceres-solver eigen xsimd libboost-devel fast_float fmt xbyak
   local run=(micromamba run --prefix "$prefix")
   CMAKE_CXX_COMPILER_LAUNCHER=ccache "${run[@]}" pip install --quiet --group test . \
     -Cbuild-dir="$folder" -Ccmake.define.SHADEFIT_TESTS=ON
