@@ -59,6 +59,7 @@ FILES = {
     "bottom up.tga": (by_pillow(RGBA, "tga"), RGBA),
     "top down, packed.TGA": (by_pillow(RGB, "tga", rle=True, orientation=1), RGB),
     "lzw.tif": (by_tifffile(RGB16, compression="lzw", predictor=True), RGB16),
+    "tiled.tif": (by_tifffile(RGB16, compression="packbits", tile=(16, 16)), RGB16),
     "big-endian.tif": (by_tifffile(RGB16, byteorder=">"), RGB16),
     "planar.tif": (by_tifffile(RGB.transpose(2, 0, 1), photometric="rgb", planarconfig=2), RGB),
     "white is zero.tif": (by_tifffile(~RGB[..., 0], photometric="miniswhite"), RGB[..., :1]),

@@ -64,6 +64,10 @@ def _tiff(content: bytes) -> Image:
         kind = tifffile.PHOTOMETRIC(page.photometric).name
         if kind not in ("MINISBLACK", "MINISWHITE", "RGB", "PALETTE", "YCBCR"):
             raise ValueError(f"its colours are {kind}: save it as RGB")
+        # tifffile would fill in what is missing with black.
+        parts = zip(page.dataoffsets, page.databytecounts, strict=True)
+        if not all(0 < size <= len(content) - start for start, size in parts):
+            raise ValueError("it is cut short")
         image: Image = page.asarray(squeeze=False)
         image = np.moveaxis(image[:, 0], 0, -1).reshape(*image.shape[2:4], -1)[..., :4]
         if kind == "PALETTE" and page.colormap is not None:
