@@ -107,12 +107,11 @@ vec2 sf_effects_water_ripple_slope(vec4 texel, float time, float weight) {
 vec3 sf_effects_water_ripple_normal(highp sampler2D ripples, vec2 uv, float time, float intensity) {
     vec4 weights = clamp(4.0 * intensity - vec4(0.0, 1.0, 2.0, 3.0), 0.0, 1.0);
     vec4 times = time * vec4(1.6, 1.36, 1.488, 1.808) + vec4(0.0, 0.32, 0.72, 1.12);
-    vec2 tmp0 = weights.x * sf_effects_water_ripple_slope(textureLod(ripples, uv + vec2(0.25, 0.0),
+    vec2 lean = weights.x * sf_effects_water_ripple_slope(textureLod(ripples, uv + vec2(0.25, 0.0),
         0.0), times.x, weights.x) + weights.y * sf_effects_water_ripple_slope(textureLod(ripples, uv
         + vec2(-0.55, 0.3), 0.0), times.y, weights.y) + weights.z *
         sf_effects_water_ripple_slope(textureLod(ripples, uv + vec2(0.6, 0.85), 0.0), times.z,
-        weights.z);
-    vec2 lean = tmp0 + weights.w * sf_effects_water_ripple_slope(textureLod(ripples, uv + vec2(0.5,
+        weights.z) + weights.w * sf_effects_water_ripple_slope(textureLod(ripples, uv + vec2(0.5,
         -0.75), 0.0), times.w, weights.w);
     return normalize(vec3(lean.x, lean.y, 1.0));
 }

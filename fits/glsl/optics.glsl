@@ -516,11 +516,11 @@ vec2 sf_optics_dfg_small(float n_dot_v, float roughness) {
 vec2 sf_optics_dfg_large(float n_dot_v, float roughness) {
     float alpha = roughness * roughness;
     float t = alpha / (alpha + n_dot_v);
-    float tmp0 = t * (2.3522463 + alpha * (2.0259497 + alpha * (-37.211193 + alpha * 17.166782)) + t
-        * (-5.333532 + alpha * (5.984384 + alpha * (26.14956 + alpha * -10.230224)) + t * (3.1821454
-        + alpha * (-7.3959126 + alpha * (-1.4228928 + alpha * -1.2178402)))));
+    float tmp0 = 2.3522463 + alpha * (2.0259497 + alpha * (-37.211193 + alpha * 17.166782)) + t *
+        (-5.333532 + alpha * (5.984384 + alpha * (26.14956 + alpha * -10.230224)) + t * (3.1821454 +
+        alpha * (-7.3959126 + alpha * (-1.4228928 + alpha * -1.2178402))));
     float albedo = clamp(1.0 - t * (-0.061425623 + alpha * (-1.4190475 + alpha * (13.997749 + alpha
-        * -6.5696197)) + tmp0), 0.0, 1.0);
+        * -6.5696197)) + t * tmp0), 0.0, 1.0);
     float tmp1 = 0.0588207 + roughness * (-2.7492392 + roughness * (-7.64143 + roughness *
         5.9173274)) + n_dot_v * (-7.5247207 + roughness * (54.33068 + roughness * (-149.27278 +
         roughness * 107.882576)) + n_dot_v * (-5.8080397 + roughness * (-132.92244 + roughness *

@@ -48,11 +48,10 @@ float3 sf_effects_relief_faceted_normal(float3 n, float3 dp_dx, float3 dp_dy, fl
 //   0.0002) for uv in [-2, 2]; uv_step in [0, 0.1]; spacing in [0.5, 6].
 float3 sf_effects_relief_normal_from_heights(Texture2D<float4> heights, SamplerState
     heights_sampler, float2 uv, float2 uv_step, float spacing) {
-    float2 tmp0 = float2(heights.SampleLevel(heights_sampler, uv - float2(uv_step.x, 0.0), 0.0).x -
+    float2 lean = float2(heights.SampleLevel(heights_sampler, uv - float2(uv_step.x, 0.0), 0.0).x -
         heights.SampleLevel(heights_sampler, uv + float2(uv_step.x, 0.0), 0.0).x,
         heights.SampleLevel(heights_sampler, uv - float2(0.0, uv_step.y), 0.0).x -
-        heights.SampleLevel(heights_sampler, uv + float2(0.0, uv_step.y), 0.0).x);
-    float2 lean = tmp0 * (0.5 / spacing);
+        heights.SampleLevel(heights_sampler, uv + float2(0.0, uv_step.y), 0.0).x) * (0.5 / spacing);
     return normalize(float3(lean.x, lean.y, 1.0));
 }
 

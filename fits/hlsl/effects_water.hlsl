@@ -82,11 +82,10 @@ struct sf_effects_water_Streaks {
 //   0.0005) for uv, time in [-2, 2]; speed in [0, 0.1].
 sf_effects_water_Streaks sf_effects_water_rain_on_glass(Texture2D<float4> streaks, SamplerState
     streaks_sampler, float2 uv, float time, float speed) {
-    float2 tmp0 = max(max(sf_effects_water_rain_streak(streaks, streaks_sampler, uv, time, speed),
-        sf_effects_water_rain_streak(streaks, streaks_sampler, uv + float2(0.27, 0.41), time,
-        speed)), sf_effects_water_rain_streak(streaks, streaks_sampler, uv + float2(0.54, 0.82),
-        time, speed));
-    float2 moving = max(tmp0, sf_effects_water_rain_streak(streaks, streaks_sampler, uv +
+    float2 moving = max(max(max(sf_effects_water_rain_streak(streaks, streaks_sampler, uv, time,
+        speed), sf_effects_water_rain_streak(streaks, streaks_sampler, uv + float2(0.27, 0.41),
+        time, speed)), sf_effects_water_rain_streak(streaks, streaks_sampler, uv + float2(0.54,
+        0.82), time, speed)), sf_effects_water_rain_streak(streaks, streaks_sampler, uv +
         float2(0.81, 1.23), time, speed));
     float still = streaks.SampleLevel(streaks_sampler, uv, 0.0).z * (1.0 - moving.x);
     sf_effects_water_Streaks result = {max(moving.y, still), max(moving.x, moving.y)};
@@ -114,11 +113,10 @@ float3 sf_effects_water_ripple_normal(Texture2D<float4> ripples, SamplerState ri
     float2 uv, float time, float intensity) {
     float4 weights = saturate(4.0 * intensity - float4(0.0, 1.0, 2.0, 3.0));
     float4 times = time * float4(1.6, 1.36, 1.488, 1.808) + float4(0.0, 0.32, 0.72, 1.12);
-    float2 tmp0 = weights.x * sf_effects_water_ripple_slope(ripples.SampleLevel(ripples_sampler, uv
+    float2 lean = weights.x * sf_effects_water_ripple_slope(ripples.SampleLevel(ripples_sampler, uv
         + float2(0.25, 0.0), 0.0), times.x, weights.x) + weights.y *
         sf_effects_water_ripple_slope(ripples.SampleLevel(ripples_sampler, uv + float2(-0.55, 0.3),
-        0.0), times.y, weights.y);
-    float2 lean = tmp0 + weights.z *
+        0.0), times.y, weights.y) + weights.z *
         sf_effects_water_ripple_slope(ripples.SampleLevel(ripples_sampler, uv + float2(0.6, 0.85),
         0.0), times.z, weights.z) + weights.w *
         sf_effects_water_ripple_slope(ripples.SampleLevel(ripples_sampler, uv + float2(0.5, -0.75),

@@ -428,10 +428,10 @@ float3 sf_optics_thin_film_xyz(float cos_theta, float thickness_nm, float n_film
     sf_optics_Phasors result_3 = {1.0 - (ratio.real * z_2.x - ratio.imaginary * z_2.y), -(ratio.real
         * z_2.y + ratio.imaginary * z_2.x)};
     sf_optics_Phasors rest_2 = result_3;
-    float3 tmp0 = ((once.real * z_2.x - once.imaginary * z_2.y) * rest_2.real + (once.real * z_2.y +
-        once.imaginary * z_2.x) * rest_2.imaginary) / max(rest_2.real * rest_2.real +
-        rest_2.imaginary * rest_2.imaginary, (float3)(1.0e-06)) * (returned_2 - through_2);
-    float3 p_light = tmp0 + 0.5 * (faces.top_p * faces.top_p + returned_2);
+    float3 p_light = ((once.real * z_2.x - once.imaginary * z_2.y) * rest_2.real + (once.real *
+        z_2.y + once.imaginary * z_2.x) * rest_2.imaginary) / max(rest_2.real * rest_2.real +
+        rest_2.imaginary * rest_2.imaginary, (float3)(1.0e-06)) * (returned_2 - through_2) + 0.5 *
+        (faces.top_p * faces.top_p + returned_2);
     return s_light + p_light;
 }
 
@@ -524,11 +524,11 @@ float2 sf_optics_dfg_small(float n_dot_v, float roughness) {
 float2 sf_optics_dfg_large(float n_dot_v, float roughness) {
     float alpha = roughness * roughness;
     float t = alpha / (alpha + n_dot_v);
-    float tmp0 = t * (2.3522463 + alpha * (2.0259497 + alpha * (-37.211193 + alpha * 17.166782)) + t
-        * (-5.333532 + alpha * (5.984384 + alpha * (26.14956 + alpha * -10.230224)) + t * (3.1821454
-        + alpha * (-7.3959126 + alpha * (-1.4228928 + alpha * -1.2178402)))));
+    float tmp0 = 2.3522463 + alpha * (2.0259497 + alpha * (-37.211193 + alpha * 17.166782)) + t *
+        (-5.333532 + alpha * (5.984384 + alpha * (26.14956 + alpha * -10.230224)) + t * (3.1821454 +
+        alpha * (-7.3959126 + alpha * (-1.4228928 + alpha * -1.2178402))));
     float albedo = saturate(1.0 - t * (-0.061425623 + alpha * (-1.4190475 + alpha * (13.997749 +
-        alpha * -6.5696197)) + tmp0));
+        alpha * -6.5696197)) + t * tmp0));
     float tmp1 = 0.0588207 + roughness * (-2.7492392 + roughness * (-7.64143 + roughness *
         5.9173274)) + n_dot_v * (-7.5247207 + roughness * (54.33068 + roughness * (-149.27278 +
         roughness * 107.882576)) + n_dot_v * (-5.8080397 + roughness * (-132.92244 + roughness *

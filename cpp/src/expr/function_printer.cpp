@@ -16,6 +16,7 @@ enum class Binds { choice, comparison, sum, product, sign, atom };
 struct Code {
   std::string text;
   Binds binds = Binds::atom;
+  int operations = 0;
 
   [[nodiscard]] std::string at_least(Binds level) const {
     return binds < level ? "(" + text + ")" : text;
@@ -126,16 +127,21 @@ class FunctionPrinter {
     return {name};
   }
 
-  /// Shared values print once. So do very long ones, since compilers limit nesting.
-  Code hoist_if_needed(const Node& node, const Code& value) {
-    constexpr std::size_t kLongest = 240;
+  /// Shared values print once. So do very long ones, since compilers limit nesting. Length is
+  /// in operations, so that new constants leave the statements as they were.
+  Code hoist_if_needed(const Node& node, Code value) {
+    constexpr int kLongest = 20;
     if (node.op == Op::let) {
       return assign(node, node.name, value);
     }
     const bool trivial =
         node.op == Op::constant || node.op == Op::member || is_identifier(value.text);
+    value.operations = trivial ? 0 : 1;
+    for (const NodePtr& part : node.operands) {
+      value.operations += code_[part.get()].operations;
+    }
     const bool too_long =
-        value.text.size() > kLongest && !named_.contains(&node) && &node != function_.result.get();
+        value.operations > kLongest && !named_.contains(&node) && &node != function_.result.get();
     if (trivial || (uses_[&node] <= 1 && !too_long)) {
       return value;
     }
