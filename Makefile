@@ -28,7 +28,7 @@ format: build
 	$(BIN)/python scripts/refresh_stubs.py
 	$(BIN)/ruff check --quiet --fix-only .
 	$(BIN)/ruff format --quiet .
-	@clang-format -i $(CPP)
+	@clang-format-19 -i $(CPP)
 
 build: build/build.ninja
 	cmake --build build --parallel $(shell nproc)
@@ -56,7 +56,7 @@ lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
-	@clang-format --dry-run --Werror $(CPP)
+	@clang-format-19 --dry-run --Werror $(CPP)
 
 tidy:
 	$(BIN)/python scripts/tidy.py $(ONLY)

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(
-  ccache clang clang-format clang-tidy cmake g++ ninja-build python3-dev python3-venv
+  ccache clang clang-format-19 clang-tidy-19 cmake g++ ninja-build python3-dev python3-venv
   libboost-dev libceres-dev libeigen3-dev libfast-float-dev libfmt-dev libgtest-dev
   libxbyak-dev libxsimd-dev
   glslang-tools libvulkan1 mesa-vulkan-drivers "$@"

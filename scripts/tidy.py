@@ -27,7 +27,9 @@ def main() -> int:
         unit.write_text("".join(f'#include "{e["file"]}"  // NOLINT\n' for e in entries))
         words = shlex.split(entries[0]["command"])
         flags = [word for word in words[1 : words.index("-o")] if not word.startswith("-W")]
-        command = ["clang-tidy", "--quiet", str(unit), "--", *flags, "-Wall", "-Wextra"]
+        # Clang 19 finds deprecated calls inside GCC 12's library. The build reports our own.
+        warnings = ["-Wall", "-Wextra", "-Wno-deprecated-declarations"]
+        command = ["clang-tidy-19", "--quiet", str(unit), "--", *flags, *warnings]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         print(done.stdout, end="")
         failed += done.returncode != 0

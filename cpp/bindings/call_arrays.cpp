@@ -56,7 +56,8 @@ struct Input {
     dimensions = array.ndim();
     // One number may stand for a whole colour, but not for a direction.
     if (argument.lanes > 1 && (dimensions > 0 || argument.domain.unit_length)) {
-      if (dimensions == 0 || array.shape(--dimensions) != argument.lanes) {
+      --dimensions;
+      if (dimensions < 0 || array.shape(dimensions) != argument.lanes) {
         throw py::value_error(fmt::format("{} has shape {}, but its last axis must have length {}",
                                           argument.name, shape_text(array), argument.lanes));
       }

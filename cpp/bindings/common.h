@@ -20,7 +20,7 @@ struct pybind11::detail::type_caster<shadefit::Column> {
   PYBIND11_TYPE_CASTER(shadefit::Column, const_name("numpy.typing.NDArray[numpy.float64]"));
 
   bool load(handle source, bool /*convert*/) {
-    const auto values = array_t<double, array::c_style | array::forcecast>::ensure(source);
+    const auto values = array_t < double, array::c_style | array::forcecast > ::ensure(source);
     if (values) {
       value.assign(values.data(), values.data() + values.size());
     }

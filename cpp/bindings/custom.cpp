@@ -21,8 +21,7 @@ fit::Model model_of(const Tape& tape) {
 
 void bind_tracing(py::module_& m) {
   py::class_<Expr>(m, "Expr").def(py::init<double>(), "value"_a);
-  m.def(
-      "input", [](std::string name) { return expr::input(std::move(name)); }, "name"_a);
+  m.def("input", [](std::string name) { return expr::input(std::move(name)); }, "name"_a);
   m.def(
       "operation",
       [](std::string_view name, const Exprs& operands) {
@@ -40,8 +39,7 @@ void bind_tracing(py::module_& m) {
   m.def(
       "replay", [](const Tape& tape, const Exprs& inputs) { return expr::replay(tape, inputs); },
       "tape"_a, "inputs"_a);
-  m.def(
-      "with_gradients", [](const Tape& tape) { return expr::with_gradients(tape, 0); }, "tape"_a);
+  m.def("with_gradients", [](const Tape& tape) { return expr::with_gradients(tape, 0); }, "tape"_a);
 }
 
 void bind_fitting(py::module_& m) {
@@ -87,10 +85,7 @@ void bind_fitting(py::module_& m) {
          const fit::Options& options) {
         return fit::solve_two_stage(
             {problem, materials},
-            [&](std::size_t) {
-              return fit::SecondStage{parameters, model_of(form)};
-            },
-            options);
+            [&](std::size_t) { return fit::SecondStage{parameters, model_of(form)}; }, options);
       },
       "problem"_a, "materials"_a, "parameters"_a, "form"_a, "options"_a, long_call());
 }

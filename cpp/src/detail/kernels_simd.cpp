@@ -68,7 +68,7 @@ struct BlockChannel {
     F weights[4] = {}, pulls[4] = {};
     for (int i = 0; i < 16; ++i) {
       const auto chosen = [&](const Hinge(&all)[4]) {
-        const auto part = [&](F Hinge::*member) {
+        const auto part = [&](F Hinge::* member) {
           return select(thirds[i] < F(1.5),
                         select(thirds[i] < F(0.5), all[0].*member, all[1].*member),
                         select(thirds[i] < F(2.5), all[2].*member, all[3].*member));

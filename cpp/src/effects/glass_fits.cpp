@@ -28,12 +28,9 @@ fit::Contest fit_subsurface_offset(double ior) {
                 "offset limiting, scaled by a line in v.z"},
       .inputs = {{"sine", closed(0, 1)}, {"cosine", closed(cos(80.0 * kPi / 180.0), 1)}},
       .parameters = fit::numbered_parameters(2, closed(-9, 9)),
-      .target = pointwise([ior](auto x) {
-        return -subsurface_offset<double>({x[0], 0.0, x[1]}, 1.0, ior).x;
-      }),
-      .chart = [](const Exprs& box) {
-        return Exprs{safe_sqrt(1.0 - box[1] * box[1]), box[1]};
-      }};
+      .target = pointwise(
+          [ior](auto x) { return -subsurface_offset<double>({x[0], 0.0, x[1]}, 1.0, ior).x; }),
+      .chart = [](const Exprs& box) { return Exprs{safe_sqrt(1.0 - box[1] * box[1]), box[1]}; }};
   problem.model = [](const Exprs& x, const Exprs& c) { return Exprs{x[0] * (c[0] + c[1] * x[1])}; };
   return fit::solve_against(problem, {.starts = 1, .probes = 2048}, "offset limiting",
                             [](const Exprs& x) { return Exprs{x[0]}; });

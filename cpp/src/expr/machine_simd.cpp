@@ -55,7 +55,8 @@ class Lookahead {
 #if defined(__GNUC__)
       __builtin_prefetch(next_->data + done_, 0, 2);
 #endif
-      if ((done_ += kLine) >= next_->bytes) {
+      done_ += kLine;
+      if (done_ >= next_->bytes) {
         done_ = 0;
         ++next_;
       }
@@ -107,7 +108,9 @@ void gather_typed(const std::byte* bytes, std::ptrdiff_t stride, std::size_t cou
 template <std::size_t Lanes, class Real>
 void interleave_rows(const Real* const* from, std::size_t count, Real* __restrict to) {
   const Real* lanes[Lanes];
-  std::memcpy(lanes, from, sizeof(lanes));
+  for (std::size_t lane = 0; lane < Lanes; ++lane) {
+    lanes[lane] = from[lane];
+  }
   for (std::size_t i = 0; i < count; ++i) {
     for (std::size_t lane = 0; lane < Lanes; ++lane) {
       to[Lanes * i + lane] = lanes[lane][i];

@@ -52,7 +52,7 @@ const Problem& validated(const Problem& problem) {
     }
     checked("the start of " + parameter.name, centre_of(parameter), parameter.range);
   }
-  return problem;
+  return problem;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the Fitter.
 }
 
 }  // namespace

@@ -123,11 +123,11 @@ Target make_returned(Phase phase, bool towards_viewer) {
 
 /// The columns (n_dot_u, u's part towards the fibres, weight) of a cosine-weighted mean.
 Columns hemisphere_rule(int side) {
-  return mapped(
-      product_rule(gauss_legendre(side, 0.0, 0.5 * kPi), midpoint_rule(side, 0.0, kPi)),
-      [](const Exprs& node) {
-        return Exprs{cos(node[0]), sin(node[0]) * cos(node[1]), sin(2.0 * node[0]) * node[2] / kPi};
-      });
+  return mapped(product_rule(gauss_legendre(side, 0.0, 0.5 * kPi), midpoint_rule(side, 0.0, kPi)),
+                [](const Exprs& node) {
+                  return Exprs{cos(node[0]), sin(node[0]) * cos(node[1]),
+                               sin(2.0 * node[0]) * node[2] / kPi};
+                });
 }
 
 /// The cosine-weighted mean over u of a target of (n_dot_u, t_dot_u, t_dot_n, then `rest`).

@@ -44,8 +44,8 @@ class Cursor {
   }
 
   void next_line() {
-    while (at_ != end_ && !is_line_end(*at_++)) {
-    }
+    at_ = std::find_if(at_, end_, [](char c) { return is_line_end(c); });
+    at_ += at_ != end_ ? 1 : 0;
   }
 
   std::string_view word() {
@@ -85,7 +85,7 @@ class Cursor {
   }
 
   [[noreturn]] void fail(std::string_view cause) const {
-    const std::string_view before(whole_.data(), at_);
+    const std::string_view before = whole_.substr(0, at_ - whole_.data());
     const auto ends = std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r'));
     throw std::invalid_argument(fmt::format("{} on line {}", cause, ends + 1));
   }
@@ -219,15 +219,11 @@ Obj parse_obj(std::string_view text) {
     std::ranges::transform(counts, part.counts, counts.begin(), std::plus{});
   }
   Obj obj;
-  obj.corners = joined(
-      parts, [](ObjPart & part) -> auto& { return part.corners; });
-  obj.colours = joined(
-      parts, [](ObjPart & part) -> auto& { return part.colours; });
-  obj.sizes = joined(
-      parts, [](ObjPart & part) -> auto& { return part.sizes; });
+  obj.corners = joined(parts, [](ObjPart& part) -> auto& { return part.corners; });
+  obj.colours = joined(parts, [](ObjPart& part) -> auto& { return part.colours; });
+  obj.sizes = joined(parts, [](ObjPart& part) -> auto& { return part.sizes; });
   for (int i = 0; i < 3; ++i) {
-    obj.attributes[i] = joined(
-        parts, [i](ObjPart & part) -> auto& { return part.attributes[i]; });
+    obj.attributes[i] = joined(parts, [i](ObjPart& part) -> auto& { return part.attributes[i]; });
     if (std::ranges::any_of(obj.corners, [&](const Corner& c) { return c[i] >= counts[i]; })) {
       throw std::invalid_argument(
           fmt::format("a face uses a {} that is not among its {}", kKeywords[i], counts[i]));
@@ -243,8 +239,7 @@ std::vector<double> parse_numbers(std::string_view text, std::size_t start) {
       numbers.push_back(cursor.number());
     }
   });
-  return joined(
-      parts, [](Numbers & numbers) -> auto& { return numbers; });
+  return joined(parts, [](Numbers& numbers) -> auto& { return numbers; });
 }
 
 }  // namespace shadefit::mesh

@@ -18,7 +18,7 @@ constexpr int kReproducibleChains = 16;
 /// Kept at each price, since the best on the search's points is not always the best once polished.
 constexpr std::size_t kFinalists = 3;
 
-const Options& validated_options(const Options& options) {
+Options validated_options(const Options& options) {
   checked("max_ops", options.max_ops, closed(1, kMaxOps));
   checked("transcendental_price", options.transcendental_price, closed(1, 1000));
   checked("steps", static_cast<double>(options.steps), at_least(1));

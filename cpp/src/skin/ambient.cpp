@@ -46,9 +46,8 @@ lut::Lut ambient_lut(const Profile& profile, std::size_t rows, double max_curvat
        expr::Provenance::reconstructed, "Patry 2020"},
       {{"curvature", 0.0, checked("max_curvature", max_curvature, left_open(0, 1e9)), rows},
        {"band", 0.0, 2.0, 3}},
-      lut::on_grid([profile](const Columns& grid) {
-        return ambient(profile, {grid[1], grid[0]});
-      }));
+      lut::on_grid(
+          [profile](const Columns& grid) { return ambient(profile, {grid[1], grid[0]}); }));
 }
 
 }  // namespace shadefit::skin

@@ -181,7 +181,7 @@ class Gltf:
         parents = {child: i for i, node in enumerate(nodes) for child in node.get("children", [])}
 
         def world(index: int) -> NDArray[np.float64]:
-            matrix = np.eye(4)
+            matrix: NDArray[np.float64] = np.eye(4)
             for _ in nodes:
                 matrix = _local_matrix(nodes[index]) @ matrix
                 if index not in parents:

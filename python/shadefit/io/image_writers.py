@@ -15,7 +15,7 @@ def encode_png(image: NDArray[Any]) -> bytes:
     if image.shape[2] == 2:
         image = np.insert(image, 2, 0, axis=2)
     # libpng's defaults take six times as long, to save a third at most.
-    options = {"level": 1, "filter": imagecodecs.PNG.FILTER.UP}
+    options: dict[str, Any] = {"level": 1, "filter": imagecodecs.PNG.FILTER.UP}
     return bytes(imagecodecs.png_encode(np.ascontiguousarray(image), **options))
 
 

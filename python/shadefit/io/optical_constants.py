@@ -76,7 +76,7 @@ def read_optical_constants(path: PathLike, wavelengths_nm: Doubles) -> tuple[Dou
             n, kappa = found["n"], found["k"]
         except (yaml.YAMLError, LookupError, TypeError, AttributeError):
             raise ValueError("it has no DATA for n in refractiveindex.info's format") from None
-        if not (np.all(n > 0) and np.isfinite([n, kappa]).all()):
+        if not (np.all(n > 0) and np.isfinite(n + kappa).all()):
             raise ValueError("its n must be positive, and its k finite")
         # Measurements of clear materials scatter just below 0.
         return n, kappa.clip(0)

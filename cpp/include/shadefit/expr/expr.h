@@ -116,14 +116,13 @@ struct Shape<Vec<T, N>> {
   static Vec<Expr, N> unpack(const Expr& packed) {
     return [&]<int... I>(std::integer_sequence<int, I...>) {
       return Vec<Expr, N>{member(packed, I)...};
-    }
-    (std::make_integer_sequence<int, N>{});
+    }(std::make_integer_sequence<int, N>{});
   }
 };
 
 /// Structs that use SHADER_STRUCT.
 template <class Struct>
-requires requires { Struct::kFieldNames; }
+  requires requires { Struct::kFieldNames; }
 struct Shape<Struct> {
   static Type type() {
     static const auto record = std::apply(

@@ -12,15 +12,11 @@ inline constexpr double kPi = std::numbers::pi;
 
 /// A number type that records a graph instead of computing.
 template <class T>
-concept Traced = requires {
-  T::kTraced;
-};
+concept Traced = requires { T::kTraced; };
 
 /// A SIMD batch or a traced value.
 template <class T>
-concept Wrapped = Traced<T> || requires {
-  typename T::batch_bool_type;
-};
+concept Wrapped = Traced<T> || requires { typename T::batch_bool_type; };
 
 template <class T>
 concept Number = std::same_as<T, double> || Wrapped<T>;

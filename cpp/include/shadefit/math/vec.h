@@ -67,8 +67,7 @@ auto per_lane(F function, const Args&... args) {
       return function(lane<J>(args)...);
     };
     return Vec<T, sizeof...(I)>{at(std::integral_constant<int, I>{})...};
-  }
-  (std::make_integer_sequence<int, std::max({kLanes<Args>...})>{});
+  }(std::make_integer_sequence<int, std::max({kLanes<Args>...})>{});
 }
 
 template <int N, class T>
@@ -93,7 +92,7 @@ auto vector_op(F function, const Args&... args) {
 
 #define SHADEFIT_VECTOR_OPERATOR(symbol)                                                     \
   template <class A, class B>                                                                \
-  requires AnyVec<A, B>                                                                      \
+    requires AnyVec<A, B>                                                                    \
   auto operator symbol(const A& a, const B& b) {                                             \
     return detail::vector_op([](const auto& p, const auto& q) { return p symbol q; }, a, b); \
   }
