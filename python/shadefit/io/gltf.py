@@ -181,11 +181,11 @@ class Gltf:
         parents = {child: i for i, node in enumerate(nodes) for child in node.get("children", [])}
 
         def world(index: int) -> NDArray[np.float64]:
-            matrix: NDArray[np.float64] = np.eye(4)
+            matrix = np.eye(4)
             for _ in nodes:
                 matrix = _local_matrix(nodes[index]) @ matrix
                 if index not in parents:
-                    return matrix
+                    return np.asarray(matrix, np.float64)
                 index = parents[index]
             raise ValueError("one of its nodes is its own ancestor")
 
