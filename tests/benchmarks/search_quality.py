@@ -67,7 +67,7 @@ def main():
             )
         means = np.exp(np.nanmean(np.log(ratios), axis=0))
         print(
-            f"| **{group}: geometric mean of the ratio** | | | {means[0]:.3g}× | {means[1]:.3g}× |"
+            f"| **{group}: geometric mean of the ratio** | | | {means[0]:.0f}× | {means[1]:.0f}× |"
         )
     print(shadefit.search(dfg, DFG_DOMAIN, 11, 30))
 
