@@ -6,9 +6,6 @@
 
 namespace shadefit::bindings {
 
-template <class Value>
-using Packed = py::array_t<Value, py::array::c_style | py::array::forcecast>;
-
 /// Of a (height, width, channels) array.
 inline image::Size size_of(const py::array& texels, py::ssize_t channels) {
   if (texels.ndim() != 3 || texels.shape(2) != channels) {

@@ -140,7 +140,7 @@ void Textures::add(const Argument& argument, py::handle image) {
     throw py::type_error(fmt::format(
         "{} must be an array of floats: scale integer texels to [0, 1]", argument.name));
   }
-  const py::array_t<float, py::array::c_style | py::array::forcecast> texels(given);
+  const Packed<float> texels(given);
   const py::ssize_t axes = argument.lanes;
   const py::ssize_t channels = texels.ndim() == axes + 1 ? texels.shape(axes) : 1;
   if (texels.ndim() < axes || texels.ndim() > axes + 1 || channels > 4 || texels.size() == 0) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "shadefit/math/columns.h"
 #include "shadefit/parallel/parallel.h"
@@ -14,13 +15,25 @@
 namespace py = pybind11;
 using py::literals::operator""_a;
 
+namespace shadefit::bindings {
+
+template <class Value>
+using Packed = py::array_t<Value, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+std::span<const T> read_span(const Packed<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+}  // namespace shadefit::bindings
+
 /// A Column crosses as a flat float64 array, not as a list of Python floats.
 template <>
 struct pybind11::detail::type_caster<shadefit::Column> {
   PYBIND11_TYPE_CASTER(shadefit::Column, const_name("numpy.typing.NDArray[numpy.float64]"));
 
   bool load(handle source, bool /*convert*/) {
-    const auto values = array_t < double, array::c_style | array::forcecast > ::ensure(source);
+    const auto values = shadefit::bindings::Packed<double>::ensure(source);
     if (values) {
       value.assign(values.data(), values.data() + values.size());
     }

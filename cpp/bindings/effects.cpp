@@ -29,7 +29,7 @@ auto as_generator(void (*generate)(std::span<float>, std::size_t, Args...)) {
   };
 }
 
-using Heights = py::array_t<float, py::array::c_style | py::array::forcecast>;
+using Heights = bindings::Packed<float>;
 
 template <class Shade>
 py::array_t<float> shaded_field(const Heights& heights, double texel_size, bool tiles,

@@ -63,10 +63,9 @@ SHADEFIT_TOPIC(_mesh) {
       "triangulate",
       [](const Packed<double>& positions, const Packed<std::int64_t>& vertices,
          const Packed<std::int64_t>& sizes) {
-        const auto all = [](const auto& array) {
-          return std::span(array.data(), static_cast<std::size_t>(array.size()));
+        const auto work = [&] {
+          return triangulate(read_span(positions), read_span(vertices), read_span(sizes));
         };
-        const auto work = [&] { return triangulate(all(positions), all(vertices), all(sizes)); };
         return rows_owning<std::int64_t>(as_long_call(work), 3);
       },
       "positions"_a, "vertices"_a, "sizes"_a);

@@ -7,13 +7,8 @@
 namespace shadefit::skin {
 namespace {
 
-template <class T>
-using Packed = py::array_t<T, py::array::c_style | py::array::forcecast>;
-
-template <class T>
-std::span<const T> read_span(const Packed<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
+using bindings::Packed;
+using bindings::read_span;
 
 template <class T>
 std::span<T> write_span(Packed<T>& array) {

@@ -22,7 +22,7 @@ SHADEFIT_TOPIC(wet) {
         "liquid"_a, long_call());
   m.def(
       "distance_to_dry",
-      [](const py::array_t<bool, py::array::c_style | py::array::forcecast>& is_wet) {
+      [](const shadefit::bindings::Packed<bool>& is_wet) {
         py::array_t<double> distances({is_wet.shape(0), is_wet.shape(1)});
         const auto count = static_cast<std::size_t>(distances.size());
         distance_to_dry({is_wet.data(), count}, is_wet.shape(1), {distances.mutable_data(), count});
