@@ -83,6 +83,7 @@ class Native : public testing::Test {
   bool run(const Tape& tape) {
     const std::vector rows(std::begin(kRows), std::end(kRows));
     const auto code = compile(tape, {sizeof(Real), rows, rows, {kLanes, Limits{-1, 1}}, {}});
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a throw fails the test.
     return NativeMachine<Real>(code.value(), {}).run(streams_);
   }
 

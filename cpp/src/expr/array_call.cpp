@@ -162,8 +162,9 @@ class ArrayCall {
       }
       if (!uniform_[i]) {
         Real* values = machine.input(i);
+        const std::optional<Bounds<Real>>& bounds = bounds_[i];
         valid &= admit_(i < split_until ? values : read(walks_[i], begin, count, values), count,
-                        bounds_[i] ? &*bounds_[i] : nullptr, values);
+                        bounds ? &*bounds : nullptr, values);
       }
     }
     machine.run(count, upcoming);

@@ -233,6 +233,7 @@ Instruction sweep_of(const LoopStep& step, const std::vector<LoopStep>& steps) {
     return Operand{place.offset,
                    place.kind == Place::Kind::block ? std::uint32_t{kStripeBytes} : 0};
   };
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every swept step was given a home.
   return {step.op, step.source, step.home->offset, operand(0), operand(1), operand(2)};
 }
 
