@@ -6,42 +6,49 @@
 
 BIN := .venv/bin
 export CCACHE_BASEDIR := $(CURDIR)
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell nproc)
 CPP = $(shell find cpp tests -name '*.cpp' -o -name '*.h')
 
-.PHONY: bake test bench fits format build check-cpp check-python check-notebooks lint tidy
+.PHONY: bake test bench fits format build build-tests check-cpp check-python check-notebooks lint tidy
 
 bake: build
 	$(BIN)/shadefit bake -o out
 
-test: build
+test: build-tests
 	$(MAKE) -j2 --keep-going --output-sync=target tidy check-python check-cpp check-notebooks lint
 
-bench: build
-	scripts/setup.sh libllvm19  # Mitsuba miscompiles with older ones
-	$(BIN)/pip install --quiet --group bench
+bench: build-tests
+	scripts/setup.sh packages libllvm19  # Mitsuba miscompiles with older ones
+	scripts/setup.sh group bench
 	$(BIN)/python tests/benchmarks/run.py $(ONLY)
 
 fits: build
 	$(BIN)/python scripts/refresh_fits.py $(ONLY)
 
-format: build
+format: build .venv/ready-to-test
 	$(BIN)/python scripts/refresh_stubs.py
 	$(BIN)/ruff check --quiet --fix-only .
 	$(BIN)/ruff format --quiet .
-	@clang-format-19 -i $(CPP)
+	@clang-format-22 -i $(CPP)
 
-build: build/build.ninja
-	cmake --build build --parallel $(shell nproc)
+build: build/bake.configured
+	cmake --build --preset bake
 	@cmake --install build --component python --prefix python >/dev/null
 
-build/build.ninja: | .venv/ready
-	cmake -S . -B build -G Ninja -DSHADEFIT_PYTHON=ON -DSHADEFIT_TESTS=ON \
-	  -DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python -Dpybind11_DIR=$$($(BIN)/pybind11-config --cmakedir) \
-	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+build-tests: build build/test.configured
+	cmake --build --preset test
 
-.venv/ready: pyproject.toml scripts/setup.sh
-	scripts/setup.sh
-	touch $@
+build/%.configured: CMakePresets.json | .venv/ready-to-%
+	cmake --preset $* --log-level=NOTICE
+	@touch $@
+
+.venv/ready-to-bake: pyproject.toml scripts/setup.sh
+	scripts/setup.sh bake
+	@touch $@
+
+.venv/ready-to-test: .venv/ready-to-bake
+	scripts/setup.sh test
+	@touch $@
 
 check-cpp:
 	build/shadefit_tests --gtest_brief=1
@@ -56,7 +63,8 @@ lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
-	@clang-format-19 --dry-run --Werror $(CPP)
+	$(BIN)/lint-imports --no-cache
+	@clang-format-22 --dry-run --Werror $(CPP)
 
 tidy:
 	$(BIN)/python scripts/tidy.py $(ONLY)

@@ -13,8 +13,6 @@ shadefit_require(Eigen3 libeigen3-dev eigen eigen eigen3 CONFIG)
 shadefit_require(Ceres libceres-dev ceres-solver ceres-solver ceres CONFIG)
 shadefit_require(xsimd libxsimd-dev xsimd xsimd xsimd CONFIG)
 shadefit_require(Boost libboost-dev libboost-devel boost boost-math CONFIG)
-shadefit_require(FastFloat libfast-float-dev fast_float fast_float fast-float CONFIG)
-shadefit_require(fmt libfmt-dev fmt fmt fmt CONFIG)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND NOT WIN32)
   shadefit_require(xbyak libxbyak-dev xbyak xbyak xbyak CONFIG)
 endif()
@@ -25,6 +23,7 @@ endif()
 
 if(SHADEFIT_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-  # Older versions silently corrupt NumPy 2 arrays.
-  find_package(pybind11 2.12 CONFIG REQUIRED)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
+                  OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_package(pybind11 3.1 CONFIG REQUIRED)
 endif()

@@ -1,39 +1,34 @@
 # The C++ library, and its installation as the package `shadefit`.
 
-if(MSVC)
-  add_compile_options(/W3 /utf-8 /Zc:preprocessor /bigobj)
-  set(avx2_flags /arch:AVX2)
-  set(avx512_flags /arch:AVX512)
-else()
-  # Without contraction, baked results are the same on every instruction set.
-  add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math
-                      $<$<BOOL:${SHADEFIT_TESTS}>:-Werror>)
-  set(avx2_flags -mavx2 -mfma)
-  set(avx512_flags -mavx512f -mavx512vl -mavx512bw -mavx512dq -mavx512cd -mfma)
-endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # GCC 12 warns wrongly inside its own std::string (bug 105329) and AVX-512 headers (bug 105593).
-  add_compile_options(-Wno-restrict)
-  list(APPEND avx512_flags -mprefer-vector-width=512 -Wno-uninitialized -Wno-maybe-uninitialized)
-endif()
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/src/*.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cpp/src/*_simd.cpp)
 list(REMOVE_ITEM sources ${kernels})
 
 add_library(shadefit STATIC ${sources})
 add_library(shadefit::shadefit ALIAS shadefit)
-target_compile_features(shadefit PUBLIC cxx_std_20)
-target_include_directories(shadefit
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> $<INSTALL_INTERFACE:include>
-  PRIVATE cpp/src)
-# Ceres stays a shared library: Debian's build links GPL code, which a wheel must not bundle.
+target_compile_features(shadefit PUBLIC cxx_std_23)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS cpp/include/*.h)
+target_sources(shadefit PUBLIC FILE_SET HEADERS BASE_DIRS cpp/include FILES ${headers})
+target_include_directories(shadefit PRIVATE cpp/src)
 target_link_libraries(shadefit PRIVATE Ceres::ceres Threads::Threads
-  "$<BUILD_INTERFACE:Eigen3::Eigen;Boost::boost;FastFloat::fast_float;fmt::fmt>" $<INSTALL_INTERFACE:fmt::fmt>)
+  "$<BUILD_INTERFACE:Eigen3::Eigen;Boost::boost>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(shadefit PUBLIC
+    "$<BUILD_INTERFACE:SHELL:-include ${PROJECT_SOURCE_DIR}/cpp/src/shared_format.h>")
+endif()
+
+# Most of a file's build time goes into third-party headers, so each folder compiles as one unit.
+# The unnamed namespaces of a folder therefore must not repeat a name.
+set_target_properties(shadefit PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources kernels)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 
 if(TARGET xbyak::xbyak)
   target_link_libraries(shadefit PRIVATE $<BUILD_INTERFACE:xbyak::xbyak>)
-  set_source_files_properties(cpp/src/expr/native_x86.cpp PROPERTIES COMPILE_DEFINITIONS SHADEFIT_XBYAK)
+  target_compile_definitions(shadefit PRIVATE SHADEFIT_XBYAK)
 endif()
 
 set(instruction_sets baseline)
@@ -49,6 +44,7 @@ foreach(isa IN LISTS instruction_sets)
   target_compile_options(kernels_${isa} PRIVATE ${${isa}_flags} ${SHADEFIT_KERNEL_FLAGS}
                          $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O3>)
   target_sources(shadefit PRIVATE $<TARGET_OBJECTS:kernels_${isa}>)
+  set_target_properties(kernels_${isa} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   if(NOT isa STREQUAL "baseline")
     # So that clang-tidy reads each kernel once.
     set_target_properties(kernels_${isa} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -59,8 +55,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shadefit)
 write_basic_package_version_file(shadefitConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(TARGETS shadefit EXPORT shadefitTargets)
-install(DIRECTORY cpp/include/ TYPE INCLUDE)
+install(TARGETS shadefit EXPORT shadefitTargets FILE_SET HEADERS)
 install(EXPORT shadefitTargets NAMESPACE shadefit:: DESTINATION ${package_folder})
 install(FILES cmake/shadefitConfig.cmake ${PROJECT_BINARY_DIR}/shadefitConfigVersion.cmake
         DESTINATION ${package_folder})

@@ -18,7 +18,7 @@ cpp_tests() {
 
 # Instrumented, a flattened SIMD kernel takes minutes to compile. Valgrind checks those instead.
 check_address() {
-  scripts/setup.sh valgrind
+  scripts/setup.sh packages valgrind
   cpp_tests address -DSHADEFIT_KERNEL_FLAGS=-fno-sanitize=all \
     -DCMAKE_CXX_FLAGS="-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-maybe-uninitialized"
   build/address/shadefit_tests --gtest_brief=1
@@ -28,7 +28,7 @@ check_address() {
 }
 
 check_thread() {
-  scripts/setup.sh libclang-rt-dev
+  scripts/setup.sh packages libclang-rt-dev
   cpp_tests thread -DSHADEFIT_KERNEL_FLAGS=-fno-sanitize=all \
     -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS="-O1 -fsanitize=thread"
   # Its shadow memory does not get on with the address randomisation of recent kernels.
@@ -36,14 +36,14 @@ check_thread() {
 }
 
 check_old() {
-  scripts/setup.sh qemu-user
+  scripts/setup.sh packages qemu-user
   make build
   qemu-x86_64 -cpu Nehalem build/shadefit_tests --gtest_brief=1
 }
 
 # Debian's Arm libraries are unpacked under build/, since installing them would remove the host's.
 check_arm() {
-  scripts/setup.sh qemu-user g++-aarch64-linux-gnu
+  scripts/setup.sh packages qemu-user g++-aarch64-linux-gnu
   local sysroot=$root/build/arm-root
   local apt=(apt-get -qq -oAPT::Architecture=arm64 -oAPT::Architectures=arm64 -oAPT::Sandbox::User="$(id -un)"
     -oDir::State::Lists="$sysroot/lists" -oDir::State::status=/dev/null -oDir::Cache="$sysroot/cache")

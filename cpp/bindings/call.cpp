@@ -1,8 +1,7 @@
 #include "call.h"
 
-#include <fmt/format.h>
-
 #include <cstring>
+#include <format>
 
 namespace shadefit::bindings {
 namespace {
@@ -17,7 +16,7 @@ std::vector<py::handle> match(const expr::Function& function, py::handle positio
   const auto count = static_cast<std::size_t>(PyTuple_GET_SIZE(positional.ptr()));
   if (count > values.size()) {
     throw py::type_error(
-        fmt::format("{}() takes {} arguments, but got {}", function.name, values.size(), count));
+        std::format("{}() takes {} arguments, but got {}", function.name, values.size(), count));
   }
   for (std::size_t i = 0; i < count; ++i) {
     values[i] = PyTuple_GET_ITEM(positional.ptr(), i);
@@ -32,7 +31,7 @@ std::vector<py::handle> match(const expr::Function& function, py::handle positio
     const auto index = static_cast<std::size_t>(found - function.parameters.begin());
     if (index == values.size() || values[index]) {
       throw py::type_error(
-          fmt::format("{}() got an unknown or repeated argument '{}'", function.name, name));
+          std::format("{}() got an unknown or repeated argument '{}'", function.name, name));
     }
     values[index] = value;
   }
@@ -61,7 +60,7 @@ py::object value_of(const Formula& formula, const Argument& argument,
                : value;
   }
   if (!argument.domain.default_value) {
-    throw py::type_error(fmt::format("{}() needs {}", formula.function()->name, argument.name));
+    throw py::type_error(std::format("{}() needs {}", formula.function()->name, argument.name));
   }
   return py::float_(*argument.domain.default_value);
 }
@@ -137,7 +136,7 @@ void Textures::add(const Argument& argument, py::handle image) {
   static const py::handle isfinite = attribute_of("numpy", "isfinite");
   const py::array given = py::array::ensure(image);
   if (!given || given.dtype().kind() != 'f') {
-    throw py::type_error(fmt::format(
+    throw py::type_error(std::format(
         "{} must be an array of floats: scale integer texels to [0, 1]", argument.name));
   }
   const Packed<float> texels(given);
@@ -145,7 +144,7 @@ void Textures::add(const Argument& argument, py::handle image) {
   const py::ssize_t channels = texels.ndim() == axes + 1 ? texels.shape(axes) : 1;
   if (texels.ndim() < axes || texels.ndim() > axes + 1 || channels > 4 || texels.size() == 0) {
     throw py::value_error(
-        fmt::format("{} has shape {}, but must be ({}height, width) with up to 4 channels",
+        std::format("{} has shape {}, but must be ({}height, width) with up to 4 channels",
                     argument.name, shape_text(texels), axes == 3 ? "depth, " : ""));
   }
   checked("the number of texels",

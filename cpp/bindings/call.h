@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common.h"
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 
 namespace shadefit::bindings {
 

@@ -1,5 +1,5 @@
 // A formula on NumPy arrays: broadcasting, dtypes and the GIL.
-#include <fmt/format.h>
+#include <format>
 
 #include "call.h"
 
@@ -43,7 +43,7 @@ struct Input {
     const char kind = array ? array.dtype().kind() : 'O';
     if (std::string_view("fiub").find(kind) == std::string_view::npos) {
       throw py::type_error(
-          fmt::format("{} must be a real number, or a regular array of them", argument.name));
+          std::format("{} must be a real number, or a regular array of them", argument.name));
     }
     const bool is_weak = PyFloat_CheckExact(value.ptr()) || PyLong_Check(value.ptr()) ||
                          PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
@@ -58,7 +58,7 @@ struct Input {
     if (argument.lanes > 1 && (dimensions > 0 || argument.domain.unit_length)) {
       --dimensions;
       if (dimensions < 0 || array.shape(dimensions) != argument.lanes) {
-        throw py::value_error(fmt::format("{} has shape {}, but its last axis must have length {}",
+        throw py::value_error(std::format("{} has shape {}, but its last axis must have length {}",
                                           argument.name, shape_text(array), argument.lanes));
       }
     }
@@ -85,7 +85,7 @@ std::vector<std::size_t> broadcast_shape(const Formula& formula, const std::vect
       const auto own = static_cast<std::size_t>(inputs[i].array.shape()[axis]);
       if (length != own && length != 1 && own != 1) {
         throw py::value_error(
-            fmt::format("{} has shape {}, which does not broadcast with the arguments before it",
+            std::format("{} has shape {}, which does not broadcast with the arguments before it",
                         formula.arguments()[i].name, shape_text(inputs[i].array)));
       }
       length = own == 1 ? length : own;

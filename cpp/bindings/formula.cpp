@@ -1,6 +1,6 @@
 #include "call.h"
-#include "shadefit/expr/header.h"
-#include "shadefit/expr/precision.h"
+#include "shadefit/emit/header.h"
+#include "shadefit/eval/precision.h"
 
 namespace shadefit::bindings {
 namespace {

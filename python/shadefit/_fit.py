@@ -6,6 +6,8 @@ import functools
 import os
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import _core
 
 if TYPE_CHECKING:
@@ -102,7 +104,10 @@ class Fit:
         """The target, the fit and the error."""
         from .plot.results import plot_fit
 
-        return plot_fit(self)
+        x, target = self._core.preview.x, np.transpose(self._core.preview.y)
+        title = f"{self.name}: {self._core.error_text()}; {self.ops} ops"
+        fitted = np.reshape(self(*x), target.shape)
+        return plot_fit(x, target, fitted, list(self.domain), self.relative, title)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON that `Fit.load` opens, in this and every later version."""

@@ -151,7 +151,7 @@ class Lut:
     def plot(self) -> Figure:
         from .plot.results import plot_lut
 
-        return plot_lut(self)
+        return plot_lut(self.axes, self.data, self.axis_names, self.name)
 
     def __getstate__(self) -> dict[str, Any]:
         # The ground truth stays behind, so the errors are measured now.

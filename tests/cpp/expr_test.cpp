@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "shadefit/expr/header.h"
+#include "shadefit/emit/header.h"
 #include "shadefit/expr/interval.h"
 #include "shadefit/fuzz/layer.h"
 #include "shadefit/fuzz/shaders.h"

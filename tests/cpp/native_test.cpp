@@ -1,4 +1,4 @@
-#include "expr/native.h"
+#include "eval/native.h"
 
 #include <gtest/gtest.h>
 

@@ -45,4 +45,4 @@ def test_syntax_in_clang(language, tmp_path):
     for text in sources(language):
         (tmp_path / "a.cpp").write_text(text)
         include = f"-I{Path(__file__).parent}"
-        gpu.run_tool("clang++", "-std=c++17", "-fsyntax-only", include, tmp_path / "a.cpp")
+        gpu.run_tool("clang++-22", "-std=c++17", "-fsyntax-only", include, tmp_path / "a.cpp")

@@ -10,8 +10,9 @@ FOLDER = Path(os.environ.get("SHADEFIT_TEST_DATA", ROOT.parent / "shared" / "dat
 
 
 def real_data(relative):
-    """The path of a data file. The calling test is skipped if it is absent."""
+    """The path of a data file. If it is absent, the calling test is skipped, or fails in CI."""
     path = FOLDER / relative
     if not path.exists():
-        pytest.skip(f"{relative} is not in {FOLDER}: set SHADEFIT_TEST_DATA")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"{relative} is not in {FOLDER}: set SHADEFIT_TEST_DATA")
     return path

@@ -10,6 +10,6 @@ def compiled(source, *options):
     """The extern "C" functions of a source file."""
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder) / "peer.so"
-        flags = ["-std=c++20", "-O3", "-march=native", "-shared", "-fPIC", *options]
+        flags = ["-std=c++23", "-O3", "-march=native", "-shared", "-fPIC", *options]
         subprocess.run(["c++", *flags, source, "-o", library], check=True)
         return ctypes.CDLL(str(library))

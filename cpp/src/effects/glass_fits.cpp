@@ -1,6 +1,6 @@
 #include "shadefit/effects/glass_fits.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "shadefit/effects/glass.h"
 #include "shadefit/effects/shaders.h"
@@ -15,7 +15,7 @@ Target cone_target(double ior) {
 }
 
 std::string cone_summary(double ior) {
-  return fmt::format("refraction_cone for an index of {:g}.", ior);
+  return std::format("refraction_cone for an index of {:g}.", ior);
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ fit::Contest fit_subsurface_offset(double ior) {
   checked("ior", ior, closed(1.05, 4));
   fit::Problem problem{
       .name = "subsurface_offset_fit",
-      .about = {fmt::format("subsurface_offset for an index of {:g}.", ior), expr::Provenance::ours,
+      .about = {std::format("subsurface_offset for an index of {:g}.", ior), expr::Provenance::ours,
                 "offset limiting, scaled by a line in v.z"},
       .inputs = {{"sine", closed(0, 1)}, {"cosine", closed(cos(80.0 * kPi / 180.0), 1)}},
       .parameters = fit::numbered_parameters(2, closed(-9, 9)),

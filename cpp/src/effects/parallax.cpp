@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <format>
 
 #include "shadefit/effects/relief.h"
 #include "shadefit/math/range.h"
@@ -58,7 +58,7 @@ expr::FunctionPtr parallax_occlusion(int steps, int secants) {
   };
   return expr::define(
       "parallax_occlusion",
-      {fmt::format(
+      {std::format(
            "Where the view ray meets a depth map in [0, 1], whose whole depth is `relief` in "
            "uv. It always takes {} steps, then {} by the secant.",
            steps, secants),

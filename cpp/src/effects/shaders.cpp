@@ -6,7 +6,7 @@
 #include "shadefit/effects/relief.h"
 #include "shadefit/effects/surfaces.h"
 #include "shadefit/effects/water.h"
-#include "shadefit/expr/domain_table.h"
+#include "shadefit/eval/formula.h"
 #include "shadefit/wet/material.h"
 
 namespace shadefit::effects {
@@ -27,7 +27,7 @@ struct Finished {
 expr::Domains domains() {
   using expr::Domain;
   const Domain positive = above(0);
-  return expr::domain_table({
+  return expr::Domains({
       {"n, v, l, up", expr::unit_vector()},
       {"streaks, ripples, ids, depths, normal_from_heights.heights, image, offsets",
        expr::texture_domain(Wrap::repeat)},

@@ -1,9 +1,8 @@
 #include "shadefit/effects/textures.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <stdexcept>
 #include <vector>
 
@@ -42,7 +41,7 @@ std::vector<Disc> scatter_discs(std::size_t count, double least, double most, do
       tries = 0;
     } else if (tries > 20000) {
       throw std::invalid_argument(
-          fmt::format("only {} of {} drops fit: use fewer or smaller ones, or more texels",
+          std::format("only {} of {} drops fit: use fewer or smaller ones, or more texels",
                       discs.size(), count));
     }
   }

@@ -1,9 +1,8 @@
 #include "shadefit/expr/expr.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <stdexcept>
 
 namespace shadefit::expr {
@@ -59,12 +58,19 @@ const Expr* unchanged_operand(Op op, std::span<const Expr> operands) {
 Expr::Expr(double value) {
   if (!std::isfinite(value)) {
     throw std::invalid_argument(
-        fmt::format("a formula's constant is {}, but must be finite", value));
+        std::format("a formula's constant is {}, but must be finite", value));
   }
   auto node = make_node(Op::constant, {}, {});
   node->value = value;
   node_ = std::move(node);
 }
+
+Expr::Expr(NodePtr node) : node_(std::move(node)) {}
+Expr::Expr(const Expr& other) = default;
+Expr::Expr(Expr&& other) noexcept = default;
+Expr& Expr::operator=(const Expr& other) = default;
+Expr& Expr::operator=(Expr&& other) noexcept = default;
+Expr::~Expr() = default;
 
 Expr operation(Op op, std::span<const Expr> operands) {
   const Type type = result_type(op, operands);
@@ -115,7 +121,7 @@ Expr call(const FunctionPtr& function, std::span<const Expr> arguments) {
   };
   if (!std::equal(arguments.begin(), arguments.end(), function->parameters.begin(),
                   function->parameters.end(), matches)) {
-    throw std::invalid_argument(fmt::format("the arguments do not suit {}", function->name));
+    throw std::invalid_argument(std::format("the arguments do not suit {}", function->name));
   }
   auto node = make_node(Op::call, function->result->type, arguments);
   node->callee = function;
@@ -125,7 +131,7 @@ Expr call(const FunctionPtr& function, std::span<const Expr> arguments) {
 Expr bundle(std::span<const Expr> values) {
   if (values.empty() || values.size() > 4) {
     throw std::invalid_argument(
-        fmt::format("a shader value holds 1 to 4 numbers, not {}", values.size()));
+        std::format("a shader value holds 1 to 4 numbers, not {}", values.size()));
   }
   const int lanes = static_cast<int>(values.size());
   return lanes == 1 ? values[0] : construct({Type::Kind::number, lanes}, values);

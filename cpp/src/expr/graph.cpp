@@ -1,7 +1,6 @@
 #include "shadefit/expr/graph.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <iterator>
 #include <stdexcept>
 #include <unordered_set>
@@ -30,7 +29,7 @@ std::vector<const Node*> evaluation_order(std::span<const NodePtr> roots) {
       path.emplace_back(node.get(), 0);
     }
     if (seen.size() > kMaxNodes) {
-      throw std::invalid_argument(fmt::format("the formula has more than {} nodes", kMaxNodes));
+      throw std::invalid_argument(std::format("the formula has more than {} nodes", kMaxNodes));
     }
   };
   for (const NodePtr& root : roots) {

@@ -1,6 +1,5 @@
 // From a graph to a tape.
-#include <fmt/format.h>
-
+#include <format>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -61,7 +60,7 @@ class Lowering {
         return {tape_.constant(node.value)};
       case Op::input:
         throw std::invalid_argument(
-            fmt::format("the formula uses '{}', which is not one of its arguments", node.name));
+            std::format("the formula uses '{}', which is not one of its arguments", node.name));
       case Op::let:
         for (std::size_t i = 0; i < in[0].size() && !node.type.record; ++i) {
           tape_.name(in[0][i], in[0].size() == 1 ? node.name : node.name + "_" + "xyzw"[i]);

@@ -1,7 +1,6 @@
 #include "shadefit/expr/op.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <iterator>
 #include <stdexcept>
 
@@ -28,7 +27,7 @@ Op op_named(std::string_view name) {
       return static_cast<Op>(i);
     }
   }
-  throw std::invalid_argument(fmt::format("'{}' is not an operation", name));
+  throw std::invalid_argument(std::format("'{}' is not an operation", name));
 }
 
 }  // namespace shadefit::expr

@@ -1,8 +1,7 @@
 #include "shadefit/expr/tape.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <stdexcept>
 
 #include "shadefit/expr/trace.h"
@@ -183,7 +182,7 @@ void TapeBuilder::name(int step, const std::string& name) {
 Exprs replay(const Tape& tape, std::span<const Expr> inputs) {
   if (inputs.size() != static_cast<std::size_t>(tape.inputs)) {
     throw std::invalid_argument(
-        fmt::format("the formula takes {} values, but got {}", tape.inputs, inputs.size()));
+        std::format("the formula takes {} values, but got {}", tape.inputs, inputs.size()));
   }
   Exprs values(inputs.begin(), inputs.end());
   for (std::size_t i = inputs.size(); i < tape.steps.size(); ++i) {

@@ -1,7 +1,6 @@
 #include "shadefit/expr/trace.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <stdexcept>
 
 namespace shadefit::expr {
@@ -28,7 +27,7 @@ FunctionPtr record_function(std::string name, About about, const std::vector<std
                             const std::function<Expr(const Exprs&)>& body) {
   if (names.size() != types.size()) {
     throw std::invalid_argument(
-        fmt::format("{} has {} parameters, but {} names", name, types.size(), names.size()));
+        std::format("{} has {} parameters, but {} names", name, types.size(), names.size()));
   }
   auto function = std::make_shared<Function>();
   function->name = std::move(name);

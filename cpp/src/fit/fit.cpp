@@ -1,12 +1,11 @@
 #include "shadefit/fit/fit.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <stdexcept>
 
 #include "fit/fitter.h"
-#include "shadefit/expr/header.h"
+#include "shadefit/emit/header.h"
 
 namespace shadefit::fit {
 namespace {
@@ -22,7 +21,7 @@ std::vector<std::string> names_of(const std::vector<Variable>& inputs) {
 std::vector<Parameter> numbered_parameters(std::size_t count, Range range) {
   std::vector<Parameter> parameters;
   for (std::size_t i = 0; i < count; ++i) {
-    parameters.push_back({fmt::format("c{}", i), range});
+    parameters.push_back({std::format("c{}", i), range});
   }
   return parameters;
 }
@@ -55,7 +54,7 @@ double Fit::rounded_error(expr::Precision precision) const {
 }
 
 std::string Fit::error_text() const {
-  return fmt::format("max {:.2g}, RMS {:.2g}{}", max_error, rms_error,
+  return std::format("max {:.2g}, RMS {:.2g}{}", max_error, rms_error,
                      relative ? ", relative" : "");
 }
 
@@ -91,13 +90,13 @@ Fit solve(const Problem& problem, const Options& options) {
     }
   }
   throw std::invalid_argument(
-      fmt::format("{}: {}, from every start. Change the model, or its parameters' bounds or starts",
+      std::format("{}: {}, from every start. Change the model, or its parameters' bounds or starts",
                   problem.name, fault));
 }
 
 Fit assess(const Problem& problem, const Column& constants, const Options& options) {
   if (constants.size() != problem.parameters.size()) {
-    throw std::invalid_argument(fmt::format("{} has {} parameters, but got {} constants",
+    throw std::invalid_argument(std::format("{} has {} parameters, but got {} constants",
                                             problem.name, problem.parameters.size(),
                                             constants.size()));
   }

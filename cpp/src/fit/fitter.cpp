@@ -1,8 +1,7 @@
 #include "fit/fitter.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <stdexcept>
 
 #include "fit/minimise.h"
@@ -47,7 +46,7 @@ const Problem& validated(const Problem& problem) {
           closed(0, 512));
   for (const Parameter& parameter : problem.parameters) {
     if (!(parameter.range.low < parameter.range.high)) {
-      throw std::invalid_argument(fmt::format("the bounds of {} are {}: put the low end first",
+      throw std::invalid_argument(std::format("the bounds of {} are {}: put the low end first",
                                               parameter.name, parameter.range.text()));
     }
     checked("the start of " + parameter.name, centre_of(parameter), parameter.range);
@@ -68,7 +67,7 @@ Fitter::Fitter(const Problem& problem, const Options& options)
   }
   for (const Pin& pin : problem.pins) {
     if (pin.at.size() != model_.inputs || pin.values.size() != model_.outputs) {
-      throw std::invalid_argument(fmt::format("an exact point needs {} inputs and {} values",
+      throw std::invalid_argument(std::format("an exact point needs {} inputs and {} values",
                                               model_.inputs, model_.outputs));
     }
     check_all("an exact point", pin.at, {});
@@ -277,7 +276,7 @@ std::string Fitter::finish(Dataset data, Column& constants) const {
       break;
     }
     if (round == 10) {
-      return fmt::format("the model misses a constraint by {:.2g}", largest(missed));
+      return std::format("the model misses a constraint by {:.2g}", largest(missed));
     }
     for (std::size_t i = 0; i < margins.size(); ++i) {
       margins[i] += missed[i] > tolerance ? 1.5 * missed[i] + 0.25 * margins[i] : 0.0;

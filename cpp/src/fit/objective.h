@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fit/sampler.h"
-#include "shadefit/expr/machine.h"
+#include "shadefit/eval/machine.h"
 
 namespace shadefit::fit {
 

@@ -1,14 +1,13 @@
 #include "fit/sampler.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
+#include <format>
 #include <map>
 #include <stdexcept>
 #include <unordered_map>
 
-#include "shadefit/expr/machine.h"
+#include "shadefit/eval/machine.h"
 #include "shadefit/math/random.h"
 
 namespace shadefit::fit {
@@ -29,7 +28,7 @@ double in_range(const Range& range, double t) {
 std::string describe_point(const Problem& problem, const Columns& x, std::size_t row) {
   std::string text;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    text += fmt::format("{}{} = {:g}", i > 0 ? ", " : "", problem.inputs[i].name, x[i][row]);
+    text += std::format("{}{} = {:g}", i > 0 ? ", " : "", problem.inputs[i].name, x[i][row]);
   }
   return text;
 }
@@ -42,14 +41,14 @@ void validate(const Problem& problem, const Options& options) {
     if (!(input.range.low < input.range.high) ||
         !std::isfinite(input.range.high - input.range.low)) {
       throw std::invalid_argument(
-          fmt::format("the domain of {} is {}: give a finite range with its low end first",
+          std::format("the domain of {} is {}: give a finite range with its low end first",
                       input.name, input.range.text()));
     }
   }
   if (options.power < kLeastSquares || options.power > kMinimax ||
       !std::has_single_bit(static_cast<unsigned>(options.power))) {
     throw std::invalid_argument(
-        fmt::format("power is {}, but must be a power of two from 2 to 256", options.power));
+        std::format("power is {}, but must be a power of two from 2 to 256", options.power));
   }
   checked("starts", options.starts, closed(1, 1e5));
   checked("iterations", options.iterations, closed(1, 1e6));
@@ -150,7 +149,7 @@ void Sampler::weigh(Dataset& data) const {
   };
   const Columns given = problem_.weight ? problem_.weight(data.x) : Columns{Column(rows, 1.0)};
   if (data.y.size() != outputs_ || given.size() != 1 || !complete(data.y) || !complete(given)) {
-    throw std::invalid_argument(fmt::format(
+    throw std::invalid_argument(std::format(
         "the model has {} outputs and the target {}: each needs a value, and one weight, per point",
         outputs_, data.y.size()));
   }
@@ -160,7 +159,7 @@ void Sampler::weigh(Dataset& data) const {
       const double value = data.y[output][row];
       double& weight = data.weights[output][row];
       const auto refuse = [&](std::string_view what, double number, std::string_view advice) {
-        throw std::invalid_argument(fmt::format("the {} is {} at {}: {}", what, number,
+        throw std::invalid_argument(std::format("the {} is {} at {}: {}", what, number,
                                                 describe_point(problem_, data.x, row), advice));
       };
       if (!std::isfinite(value)) {

@@ -1,7 +1,6 @@
 #include "shadefit/fit/two_stage.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <memory>
 #include <numeric>
 #include <stdexcept>
@@ -100,7 +99,7 @@ Fit solve_two_stage(const Family& family, const std::function<SecondStage(std::s
                .table = Table{grid, {first[k]}}},
               {.power = kLeastSquares, .starts = options.starts, .seed = options.seed});
     for (std::size_t i = 0; i < stage.parameters.size(); ++i) {
-      joint.parameters.push_back({fmt::format("{}_{}", name, stage.parameters[i].name),
+      joint.parameters.push_back({std::format("{}_{}", name, stage.parameters[i].name),
                                   stage.parameters[i].range, fitted.constants[i]});
     }
   }

@@ -1,7 +1,7 @@
 // What the general functions and each material's have in common.
 #pragma once
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 
 namespace shadefit::fuzz {
 

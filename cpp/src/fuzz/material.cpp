@@ -1,6 +1,5 @@
 // One material's drop-in functions.
-#include <fmt/format.h>
-
+#include <format>
 #include <stdexcept>
 
 #include "fuzz/domains.h"
@@ -71,7 +70,7 @@ class MaterialBaker {
  private:
   double add_constant(const char* name, double value) {
     out_.constants.push_back(
-        {fmt::format("{}_{}", material_.name, name), value,
+        {std::format("{}_{}", material_.name, name), value,
          out_.constants.empty() ? "The material " + material_.name + "." : ""});
     return value;
   }
@@ -124,7 +123,7 @@ class MaterialBaker {
   }
 
   [[nodiscard]] expr::About about(std::string_view what, std::string_view use, bool is_ours) const {
-    return {fmt::format("{} on {}: density {:g}, spread {:g}, tilt {:.3g} degrees. {}", what,
+    return {std::format("{} on {}: density {:g}, spread {:g}, tilt {:.3g} degrees. {}", what,
                         material_.name, material_.density, material_.spread,
                         fibres_.tilt * 180.0 / kPi, use),
             is_ours ? expr::Provenance::ours : expr::Provenance::reconstructed,

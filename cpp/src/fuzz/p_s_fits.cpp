@@ -1,6 +1,5 @@
 // Fits of P_s and of its mean.
-#include <fmt/format.h>
-
+#include <format>
 #include <memory>
 #include <mutex>
 
@@ -98,7 +97,7 @@ fit::Problem p_s_problem(Phase phase, double shape, double tilt, Form form) {
   tilt = checked("tilt", tilt, kTilts);
   fit::Problem problem{.name = "p_s",
                        .inputs = {{"n_dot_u", closed(0, 1)}, {"t_dot_u", closed(-1, 1)}}};
-  problem.about.summary = fmt::format(
+  problem.about.summary = std::format(
       "Share of the light from u that goes down to the base, for {} = {:.3g} and tilt = {:.3g} "
       "degrees.",
       shape_name(phase), shape, tilt * 180.0 / kPi);
@@ -152,7 +151,7 @@ std::array<lut::Lut, 2> p_s_coefficient_luts(Phase phase, std::size_t size) {
           const char* name, const char* terms, std::ptrdiff_t first) {
         return lut::tabulate(
             named_for(phase, name),
-            {fmt::format("The coefficients of {} in the quadratic for P_s.", terms),
+            {std::format("The coefficients of {} in the quadratic for P_s.", terms),
              Provenance::published, "Patry 2020, with our constants"},
             {{shape_name(phase), shapes.low, shapes.high, size}, {"tilt", 0.0, kTilts.high, size}},
             lut::on_grid([all, first](const Columns& materials) {

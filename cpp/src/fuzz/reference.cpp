@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "shadefit/expr/integral.h"
+#include "shadefit/eval/integral.h"
 #include "shadefit/fuzz/fits.h"
 #include "shadefit/fuzz/layer.h"
 #include "shadefit/math/quadrature.h"

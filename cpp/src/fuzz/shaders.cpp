@@ -1,6 +1,6 @@
 #include "shadefit/fuzz/shaders.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "fuzz/domains.h"
 #include "shadefit/fuzz/energy.h"
@@ -66,7 +66,7 @@ SharedFits::SharedFits(double max_density)
       formulas{q.formula(), mean_p_s.formula(), schlick_normalisation.formula()} {
   const auto ambient_light =
       define("ambient_light",
-             {fmt::format("Ambient light on SGGX fibres; every argument may vary per pixel. {}",
+             {std::format("Ambient light on SGGX fibres; every argument may vary per pixel. {}",
                           kAmbientUse),
               Provenance::reconstructed, "Patry 2020, with our P_s and fits"},
              "n, t, v, radiance, albedo, density, alpha",

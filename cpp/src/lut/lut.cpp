@@ -1,8 +1,7 @@
 #include "shadefit/lut/lut.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <stdexcept>
 
 #include "shadefit/math/half.h"
@@ -55,7 +54,7 @@ Lut tabulate(std::string name, expr::About about, std::vector<Axis> axes, GridTa
   }
   if (texels > kMaxTexels) {
     throw std::invalid_argument(
-        fmt::format("{} would have {} texels, but the limit is {}", name, texels, kMaxTexels));
+        std::format("{} would have {} texels, but the limit is {}", name, texels, kMaxTexels));
   }
   Column data = truth(values);
   const std::size_t channels = data.size() / texels;

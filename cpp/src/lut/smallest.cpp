@@ -1,8 +1,7 @@
 #include "shadefit/lut/smallest.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <optional>
 #include <stdexcept>
 
@@ -150,7 +149,7 @@ Smallest smallest_table(const std::string& name, const expr::About& about, std::
     }
   }
   if (!best) {
-    throw std::invalid_argument(fmt::format(
+    throw std::invalid_argument(std::format(
         "no table within the size limits has an error below {:g}: allow more error, or narrow the "
         "domain to leave out any jump or pole",
         max_error));

@@ -1,9 +1,8 @@
 #include "shadefit/math/range.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <stdexcept>
 
 namespace shadefit {
@@ -30,14 +29,14 @@ bool Range::accepts(double value) const {
 }
 
 std::string Range::text() const {
-  return fmt::format("{}{:g}, {:g}{}", open_low || std::isinf(low) ? '(' : '[', low, high,
+  return std::format("{}{:g}, {:g}{}", open_low || std::isinf(low) ? '(' : '[', low, high,
                      open_high || std::isinf(high) ? ')' : ']');
 }
 
 double checked(std::string_view name, double value, const Range& range) {
   if (!range.accepts(value)) {
     throw std::invalid_argument(
-        fmt::format("{} is {:.8g}, but must be in {}", name, value, range.text()));
+        std::format("{} is {:.8g}, but must be in {}", name, value, range.text()));
   }
   return std::clamp(value, range.low, range.high);
 }

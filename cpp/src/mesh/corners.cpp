@@ -1,8 +1,7 @@
 #include "shadefit/mesh/corners.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 #include <stdexcept>
 
@@ -17,7 +16,7 @@ std::vector<Corner> split_seams(std::span<const Corner> corners, std::size_t pos
     const auto position = static_cast<std::size_t>(corners[i][0]);
     if (position >= positions) {
       throw std::invalid_argument(
-          fmt::format("a face uses a vertex that is not among its {}", positions));
+          std::format("a face uses a vertex that is not among its {}", positions));
     }
     if (distinct[position][0] < 0) {
       distinct[position] = corners[i];

@@ -1,24 +1,14 @@
 #include "shadefit/mesh/text.h"
 
-#include <fast_float/fast_float.h>
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
+#include <format>
 #include <stdexcept>
 
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::mesh {
 namespace {
-
-/// Apple's standard library reads only integers.
-auto parse(const char* first, const char* last, double& value) {
-  return fast_float::from_chars(first, last, value);
-}
-auto parse(const char* first, const char* last, std::integral auto& value) {
-  return std::from_chars(first, last, value);
-}
 
 constexpr std::string_view kKeywords[3] = {"v", "vt", "vn"};
 constexpr std::size_t kPieceBytes = 1 << 20;
@@ -66,7 +56,7 @@ class Cursor {
   template <class Number>
   bool read(Number& value) {
     skip('+');
-    const auto [next, fault] = parse(at_, end_, value);
+    const auto [next, fault] = std::from_chars(at_, end_, value);
     at_ = fault == std::errc{} ? next : at_;
     return fault == std::errc{};
   }
@@ -87,7 +77,7 @@ class Cursor {
   [[noreturn]] void fail(std::string_view cause) const {
     const std::string_view before = whole_.substr(0, at_ - whole_.data());
     const auto ends = std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r'));
-    throw std::invalid_argument(fmt::format("{} on line {}", cause, ends + 1));
+    throw std::invalid_argument(std::format("{} on line {}", cause, ends + 1));
   }
 
  private:
@@ -226,7 +216,7 @@ Obj parse_obj(std::string_view text) {
     obj.attributes[i] = joined(parts, [i](ObjPart& part) -> auto& { return part.attributes[i]; });
     if (std::ranges::any_of(obj.corners, [&](const Corner& c) { return c[i] >= counts[i]; })) {
       throw std::invalid_argument(
-          fmt::format("a face uses a {} that is not among its {}", kKeywords[i], counts[i]));
+          std::format("a face uses a {} that is not among its {}", kKeywords[i], counts[i]));
     }
   }
   return obj;

@@ -1,9 +1,8 @@
 #include "shadefit/mesh/triangulate.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <stdexcept>
 
 #include "shadefit/math/vec.h"
@@ -71,7 +70,7 @@ class Outline {
   /// Leaves a triangle in the ring, or more if the polygon crosses itself.
   std::int64_t* clip_ears(std::int64_t* out) {
     if (ring_.size() > kMaxConcaveCorners) {
-      throw std::invalid_argument(fmt::format("a concave face has {} corners, but the limit is {}",
+      throw std::invalid_argument(std::format("a concave face has {} corners, but the limit is {}",
                                               ring_.size(), kMaxConcaveCorners));
     }
     for (std::size_t tip = 1, misses = 0; ring_.size() > 3 && misses < ring_.size(); ++tip) {
@@ -101,7 +100,7 @@ std::vector<std::int64_t> triangulate(std::span<const double> positions,
   const std::int64_t count = std::ssize(positions) / 3;
   if (std::ranges::any_of(vertices, [&](std::int64_t v) { return v < 0 || v >= count; })) {
     throw std::invalid_argument(
-        fmt::format("a face uses a vertex that is not among its {}", count));
+        std::format("a face uses a vertex that is not among its {}", count));
   }
   // Where each polygon's corners start, and its triangles'.
   std::vector<std::array<std::size_t, 2>> starts(sizes.size() + 1);

@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include "optics/closed_forms.h"
-#include "shadefit/expr/domain_table.h"
-#include "shadefit/expr/integral.h"
+#include "shadefit/eval/formula.h"
+#include "shadefit/eval/integral.h"
 #include "shadefit/image/channel.h"
 #include "shadefit/math/quadrature.h"
 #include "shadefit/optics/diffuse.h"
@@ -149,7 +149,7 @@ lut::Lut thin_film_lut(const Columns& observer, const std::array<double, 3>& ind
 std::vector<expr::Formula> shader_formulas() {
   using expr::Domain;
   const Domain share = Domain(closed(0, 1)).per_material();
-  const expr::Domains domains = expr::domain_table({
+  const expr::Domains domains = expr::Domains({
       {"cos_theta, cosine, n_dot_h, g1_l, g1_v, albedo, albedo_l, albedo_v, roughness",
        closed(0, 1)},
       {"n_dot_l, n_dot_v", Domain(closed(0, 1)).typically(0.01, 1)},

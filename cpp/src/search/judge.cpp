@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "shadefit/eval/machine.h"
 #include "shadefit/expr/interval.h"
-#include "shadefit/expr/machine.h"
 
 namespace shadefit::search {
 namespace {

@@ -1,9 +1,8 @@
 #include "shadefit/simd/isa.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdlib>
+#include <format>
 #include <stdexcept>
 
 #if defined(_M_X64)
@@ -42,7 +41,7 @@ Isa highest_allowed() {
     }
   }
   throw std::invalid_argument(
-      fmt::format("SHADEFIT_ISA is '{}', but must be baseline, avx2 or avx512", wanted));
+      std::format("SHADEFIT_ISA is '{}', but must be baseline, avx2 or avx512", wanted));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 // The blur walks along edges, so that surfaces which only touch, like closed lips, do not mix.
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 #include <optional>
 #include <stdexcept>
@@ -143,7 +142,7 @@ double area_of(const VertexTensors& in) {
 
 void refuse_endless_blur(double vertices, double neighbours, double area) {
   if (vertices * neighbours > 5e10) {
-    throw std::invalid_argument(fmt::format(
+    throw std::invalid_argument(std::format(
         "the blur would mix about {:.0f} vertices into each of {:.0f}, on a surface of {:.3g} mm2: "
         "check the mesh's unit, or blur less",
         neighbours, vertices, area));

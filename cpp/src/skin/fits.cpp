@@ -1,8 +1,7 @@
 #include "shadefit/skin/fits.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 
 #include "shadefit/skin/reference.h"
@@ -44,7 +43,7 @@ double spread_of(const Profile& profile, std::size_t channel, double max_curvatu
 }
 
 fit::Parameter scaled(std::size_t index, double start, double scale, double low = -40.0) {
-  return {fmt::format("c{}", index), closed(low * scale, 40.0 * scale), start * scale};
+  return {std::format("c{}", index), closed(low * scale, 40.0 * scale), start * scale};
 }
 
 }  // namespace
@@ -54,7 +53,7 @@ std::vector<fit::Fit> fit_diffuse(const Profile& profile, double max_curvature) 
   for (std::size_t channel = 0; channel < profile.channels().size(); ++channel) {
     fit::Problem problem = diffuse_problem(profile, channel, max_curvature);
     const double s = spread_of(profile, channel, max_curvature);
-    problem.name = fmt::format("diffuse_fit_{}", "rgba"[channel]);
+    problem.name = std::format("diffuse_fit_{}", "rgba"[channel]);
     problem.about = {"One channel of the scattered light that replaces saturate(n.l).",
                      Provenance::ours, "a dimmed cosine plus an exponential about the terminator"};
     problem.parameters = {
@@ -128,12 +127,12 @@ Gaussians fit_gaussians(const Profile& profile, std::size_t count) {
   fit::Problem problem{.name = "gaussians", .inputs = {{"log_r", radii}}};
   for (std::size_t i = 0; i < count; ++i) {
     const double share = (static_cast<double>(i) + 0.5) / static_cast<double>(count);
-    problem.parameters.push_back({fmt::format("log_sigma{}", i), radii,
+    problem.parameters.push_back({std::format("log_sigma{}", i), radii,
                                   max(lerp(bulk.low - 1.0, bulk.high, share), radii.low)});
   }
   for (std::size_t i = 0; i < count * channels; ++i) {
     problem.parameters.push_back(
-        {fmt::format("weight{}", i), closed(1e-9, 1), 0.9 / static_cast<double>(count)});
+        {std::format("weight{}", i), closed(1e-9, 1), 0.9 / static_cast<double>(count)});
   }
   problem.model = [&](const Exprs& x, const Exprs& c) {
     Exprs within;

@@ -1,10 +1,9 @@
 #include "skin/mesh_arrays.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <format>
 #include <stdexcept>
 #include <vector>
 
@@ -15,7 +14,7 @@ namespace shadefit::skin {
 namespace {
 
 [[noreturn]] void refuse_corner(const Mesh& mesh, std::size_t corner) {
-  throw std::invalid_argument(fmt::format("face {} uses vertex {}, but there are {} vertices",
+  throw std::invalid_argument(std::format("face {} uses vertex {}, but there are {} vertices",
                                           corner / 3, mesh.faces[corner],
                                           mesh.positions.size() / 3));
 }
@@ -66,7 +65,7 @@ class WeldGrid {
 void check_per_vertex(const Mesh& mesh, const char* name, std::span<const double> array,
                       std::size_t width) {
   if (array.size() != mesh.positions.size() / 3 * width) {
-    throw std::invalid_argument(fmt::format("there are {} {}, but {} vertices",
+    throw std::invalid_argument(std::format("there are {} {}, but {} vertices",
                                             array.size() / width, name, mesh.positions.size() / 3));
   }
   check_all(name, array, {});

@@ -1,14 +1,13 @@
 #include "shadefit/skin/profile.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/math/special_functions/bessel.hpp>
+#include <format>
 #include <numeric>
 #include <stdexcept>
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 #include "shadefit/math/range.h"
 #include "shadefit/math/scalar.h"
 #include "shadefit/parallel/parallel.h"
@@ -28,7 +27,7 @@ double bessel_k(int order, double x) {
 double checked_length(std::string_view name, double value, double least = kLengths.low) {
   if (checked(name, value, kPositiveLengths) < least) {
     throw std::invalid_argument(
-        fmt::format("{} is {:g}, but must be at least {:g}", name, value, least));
+        std::format("{} is {:g}, but must be at least {:g}", name, value, least));
   }
   return value;
 }
@@ -37,14 +36,14 @@ void require_same_size(const char* name, const Column& values, const char* of,
                        const Column& other) {
   if (values.size() != other.size()) {
     throw std::invalid_argument(
-        fmt::format("there are {} {}, but {} {}", values.size(), name, other.size(), of));
+        std::format("there are {} {}, but {} {}", values.size(), name, other.size(), of));
   }
 }
 
 Column divided(const char* name, Column values, double total) {
   if (!(total > 0.0 && std::isfinite(total))) {
     throw std::invalid_argument(
-        fmt::format("a channel's {} add up to {:g}, so it cannot be normalised", name, total));
+        std::format("a channel's {} add up to {:g}, so it cannot be normalised", name, total));
   }
   for (double& value : values) {
     value /= total;
@@ -216,7 +215,7 @@ Profile Profile::tabulated(const Column& radii, const Columns& values) {
   const auto fall = std::adjacent_find(radii.begin(), radii.end(), std::greater_equal());
   if (fall != radii.end()) {
     throw std::invalid_argument(
-        fmt::format("radii must rise, but {:g} is followed by {:g}", fall[0], fall[1]));
+        std::format("radii must rise, but {:g} is followed by {:g}", fall[0], fall[1]));
   }
   std::vector<Channel> channels;
   for (const Column& column : values) {

@@ -1,7 +1,7 @@
 #include "shadefit/wet/reference.h"
 
-#include "shadefit/expr/domain_table.h"
-#include "shadefit/expr/integral.h"
+#include "shadefit/eval/formula.h"
+#include "shadefit/eval/integral.h"
 #include "shadefit/math/interpolation.h"
 #include "shadefit/math/quadrature.h"
 #include "shadefit/optics/reference.h"
@@ -134,7 +134,7 @@ Expr porous_albedo(const Expr& dry, const Expr& k) {
 
 expr::Domains domains() {
   using expr::Domain;
-  return expr::domain_table({
+  return expr::Domains({
       {"dry, wet, albedo, submerged, escaping, wetness, flood, roughness, f0, metalness, porosity, "
        "occlusion, height, mask, crack_level, puddle_level, cosine",
        closed(0, 1)},

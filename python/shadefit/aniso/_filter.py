@@ -42,8 +42,8 @@ class Level:
         return np.asarray(0.5 * np.arctan2(2 * xy, xx - yy))
 
     def _repr_png_(self) -> bytes:
-        from ..plot.aniso import plot_level
         from ..plot.figures import png_of
+        from .plot import plot_level
 
         return png_of(plot_level(self))
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .. import __version__
+from .._products import Header
 from ..io.files import PathLike, check_writable, reading, write_files
 from ..io.schema import Schema, check_version
-from .header import Header
 from .products import facts_of, files_of, headers_of
 from .recipe import Options, Recipe
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from .._fit import Fit
 from .._lut import Lut
+from .._products import Header
 from .._progress import progress
 from ..io.lut_files import encode_for
 from . import topics
-from .header import Header
 from .recipe import LutOptions, Options, Recipe
 
 SUFFIXES = {"hlsl": "hlsl", "glsl": "glsl", "wgsl": "wgsl", "msl": "metal", "cpp": "h"}

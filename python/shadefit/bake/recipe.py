@@ -1,48 +1,23 @@
 """Recipes: what to bake, and in which languages and formats."""
 
-import re
 import tomllib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
 from ..io.files import PathLike, reading
-from ..io.schema import Schema, check_version, refuse_unknown_keys
+from ..io.schema import Schema, check_version, identifier, refuse_unknown_keys
 from . import topics
 
 VERSION = 1
 _MAX_BYTES = 1 << 20
 
 
-def _identifier(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name) or len(name) > 64:
-        raise ValueError(
-            "it becomes a name in shader code, so use up to 64 ASCII letters, digits and single "
-            "underscores, and start with a letter"
-        )
-    return name
-
-
 def _prefix(prefix: str) -> str:
     if prefix:
-        _identifier(prefix.removesuffix("_"))
+        identifier(prefix.removesuffix("_"))
     return prefix
-
-
-def _distinct_names(items: Sequence[Any]) -> Sequence[Any]:
-    # Names become file names too, and most users' disks ignore case.
-    names = [item.name.lower() for item in items]
-    for name in names:
-        if names.count(name) > 1:
-            raise ValueError(f"two are called {name!r}")
-    return items
-
-
-#: For topics' settings: a name that goes into shader code, and a list of things with such names.
-Name = Annotated[str, AfterValidator(_identifier)]
-DistinctNames = AfterValidator(_distinct_names)
 
 
 class LutOptions(Schema):

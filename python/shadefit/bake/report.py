@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from .. import __version__
 from .._fit import Fit
 from .._lut import Lut
+from .._products import Header
 from .._progress import progress
 from ..plot.figures import png_of
-from .header import Header
 
 
 def _embedded(figure: Figure) -> str:

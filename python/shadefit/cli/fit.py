@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from .._custom.table_job import TableJob
     from ..bake.folder import write_folder
     from ..bake.recipe import Options
+    from ..bake.table_job import TableJob
 
     folder = arguments.output or Path(f"{arguments.table.stem}_fit")
     options = Options.parse({"prefix": arguments.prefix})

@@ -4,29 +4,44 @@ import io
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import choose
-from .._lut import Lut
 from .containers import Texture, encode_dds, encode_ktx2
 from .files import PathLike
 from .image_writers import encode_exr, encode_png
 
 
-def _texture(lut: Lut) -> Texture:
+class Table(Protocol):
+    """What the files need of a LUT."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def texel(self) -> str: ...
+    @property
+    def axis_names(self) -> list[str]: ...
+    @property
+    def data(self) -> NDArray[np.float64]: ...
+    @property
+    def fits_unorm(self) -> bool: ...
+    def stored(self, texel: str | None = None) -> NDArray[Any]: ...
+
+
+def _texture(lut: Table) -> Texture:
     stored = lut.stored()
     return Texture.from_arrays([stored if len(lut.axis_names) == 3 else stored[0]])
 
 
-def _stacked(lut: Lut, texel: str) -> NDArray[Any]:
+def _stacked(lut: Table, texel: str) -> NDArray[Any]:
     stored = lut.stored(texel)
     return stored.reshape(-1, *stored.shape[2:])
 
 
-def _png(lut: Lut) -> bytes:
+def _png(lut: Table) -> bytes:
     if not lut.fits_unorm:
         raise ValueError(
             f"{lut.name} runs from {lut.data.min():.3g} to {lut.data.max():.3g}, and PNG holds "
@@ -35,13 +50,13 @@ def _png(lut: Lut) -> bytes:
     return encode_png(_stacked(lut, "unorm16"))
 
 
-def _npy(lut: Lut) -> bytes:
+def _npy(lut: Table) -> bytes:
     stream = io.BytesIO()
     np.save(stream, lut.data)
     return stream.getvalue()
 
 
-def _c_array(lut: Lut, prefix: str = "sf_") -> bytes:
+def _c_array(lut: Table, prefix: str = "sf_") -> bytes:
     stored = lut.stored("float32")
     name = prefix + re.sub(r"\W", "_", lut.name, flags=re.ASCII)
     sides = zip(("depth", "height", "width", "channels"), stored.shape, strict=True)
@@ -59,7 +74,7 @@ def _c_array(lut: Lut, prefix: str = "sf_") -> bytes:
     return ("\n".join(lines) + "\n").encode()
 
 
-ENCODERS: dict[str, Callable[[Lut], bytes]] = {
+ENCODERS: dict[str, Callable[[Table], bytes]] = {
     "dds": lambda lut: encode_dds(_texture(lut)),
     "ktx2": lambda lut: encode_ktx2(_texture(lut)),
     "exr": lambda lut: encode_exr(
@@ -71,7 +86,7 @@ ENCODERS: dict[str, Callable[[Lut], bytes]] = {
 }
 
 
-def encode_for(path: PathLike, lut: Lut, prefix: str = "sf_") -> bytes:
+def encode_for(path: PathLike, lut: Table, prefix: str = "sf_") -> bytes:
     """In the format that the path's suffix names. `prefix` starts the names in a C array."""
     suffix = Path(path).suffix.lower().removeprefix(".")
     encoder = choose(f"the suffix of {path}", suffix, ENCODERS)

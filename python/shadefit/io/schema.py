@@ -2,11 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import UnionType
-from typing import Any, Self, Union, get_args, get_origin
+from typing import Annotated, Any, Self, Union, get_args, get_origin
 
 import pydantic
+from pydantic import AfterValidator
 
 _TYPE_NAME = re.compile(r"str|float|int|.*\[.*")
 
@@ -65,3 +66,26 @@ def check_version(data: Any, newest: int) -> None:
     version = data.get("version") if isinstance(data, Mapping) else None
     if isinstance(version, int) and version > newest:
         raise ValueError(f"its format version is {version}, and this shadefit reads up to {newest}")
+
+
+def identifier(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name) or len(name) > 64:
+        raise ValueError(
+            "it becomes a name in shader code, so use up to 64 ASCII letters, digits and single "
+            "underscores, and start with a letter"
+        )
+    return name
+
+
+def _distinct_names(items: Sequence[Any]) -> Sequence[Any]:
+    # Names become file names too, and most users' disks ignore case.
+    names = [item.name.lower() for item in items]
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"two are called {name!r}")
+    return items
+
+
+#: For topics' settings: a name that goes into shader code, and a list of things with such names.
+Name = Annotated[str, AfterValidator(identifier)]
+DistinctNames = AfterValidator(_distinct_names)

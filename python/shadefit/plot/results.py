@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .._fit import Fit
-from .._lut import Lut
+from .._arrays import Columns
 from .figures import panel_row, plain
 
 _CHANNEL_COLOURS = ("tab:red", "tab:green", "tab:blue", "tab:gray")
@@ -27,12 +26,12 @@ def _draw_field(axes: Any, x: Any, y: Any, values: Any, **style: Any) -> None:
     axes.figure.colorbar(image, ax=axes)
 
 
-def plot_fit(fit: Fit) -> Figure:
+def plot_fit(
+    x: Columns, target: Any, fitted: Any, names: list[str], relative: bool, title: str
+) -> Figure:
     """Curves for one input, maps for two, and scatter plots for more."""
-    x, target = fit._core.preview.x, np.transpose(fit._core.preview.y)
-    fitted = np.reshape(fit(*x), target.shape)
-    error = (fitted - target) / (np.abs(target) if fit.relative else 1)
-    names = [plain(name) for name in fit.domain]
+    error = (fitted - target) / (np.abs(target) if relative else 1)
+    names = [plain(name) for name in names]
     figure, (left, right) = panel_row(2)
     # Fibres that stand upright, say, leave a two-input fit with a domain of no area.
     is_curve = len(x) == 1 or (len(x) == 2 and np.allclose(x[0], x[1]))
@@ -59,8 +58,8 @@ def plot_fit(fit: Fit) -> Figure:
         right.scatter(target, error, s=3)
         left.set(xlabel="target", ylabel="fit")
         right.set(xlabel="target")
-    right.set_title("relative error" if fit.relative else "error")
-    figure.suptitle(plain(f"{fit.name}: {fit._core.error_text()}; {fit.ops} ops"))
+    right.set_title("relative error" if relative else "error")
+    figure.suptitle(plain(title))
     return figure
 
 
@@ -73,15 +72,14 @@ def _filtered(x: Any, rows: Any) -> tuple[Any, Any]:
     return np.interp(at, texels, x), np.array([np.interp(at, texels, row) for row in rows])
 
 
-def plot_lut(lut: Lut) -> Figure:
+def plot_lut(inputs: Columns, data: Any, names: list[str], title: str) -> Figure:
     """Each channel over the inputs. A 3D table shows its middle slice."""
-    inputs, names = lut.axes, [plain(name) for name in lut.axis_names]
-    data = lut.data.reshape(*map(len, inputs), -1)
-    title = lut.name
+    data = data.reshape(*map(len, inputs), -1)
     if len(inputs) == 3:
         middle = len(data) // 2
-        title += f" at {lut.axis_names[0]} = {inputs[0][middle]:.3g}"
+        title += f" at {names[0]} = {inputs[0][middle]:.3g}"
         data = data[middle]
+    names = [plain(name) for name in names]
     figure, all_axes = panel_row(1 if len(inputs) == 1 else data.shape[-1], size=(3.9, 3.0))
     for channel, colour in enumerate(_colours(data.shape[-1])):
         if len(inputs) == 1:

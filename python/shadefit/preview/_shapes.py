@@ -52,7 +52,7 @@ def _cloth() -> Shape:
 
 
 def _face() -> Shape:
-    from ..plot.skin import face_relief
+    from ..skin.plot import face_relief
 
     return _from_grid(*face_relief(200)[0].T.reshape(3, 200, 200))
 

@@ -123,7 +123,7 @@ class Curvature:
 
     def plot(self) -> Figure:
         """k1, k2 and the mean, seen from +z."""
-        from ..plot.skin import plot_curvature
+        from .plot import plot_curvature
 
         return plot_curvature(self)
 

@@ -202,7 +202,7 @@ class Profile:
 
     def plot(self) -> Figure:
         """The radial profile beside the linear one."""
-        from ..plot.skin import plot_profile
+        from .plot import plot_profile
 
         return plot_profile(self)
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 
 namespace shadefit::aniso {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 #include "shadefit/image/channel.h"
 
 namespace shadefit::detail_maps {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 
 namespace shadefit::effects {
 

@@ -20,7 +20,13 @@ class Expr {
   static constexpr bool kTraced = true;
 
   Expr(double value = 0.0);
-  explicit Expr(NodePtr node) : node_(std::move(node)) {}
+  explicit Expr(NodePtr node);
+  // These are not inline, since their reference counting would swell every traced formula.
+  Expr(const Expr& other);
+  Expr(Expr&& other) noexcept;
+  Expr& operator=(const Expr& other);
+  Expr& operator=(Expr&& other) noexcept;
+  ~Expr();
 
   [[nodiscard]] const NodePtr& node() const { return node_; }
 

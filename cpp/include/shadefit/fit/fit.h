@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shadefit/expr/precision.h"
+#include "shadefit/eval/precision.h"
 #include "shadefit/fit/problem.h"
 
 namespace shadefit::fit {

@@ -1,7 +1,7 @@
 // The functions of the fuzz header.
 #pragma once
 
-#include "shadefit/expr/header.h"
+#include "shadefit/emit/header.h"
 #include "shadefit/fuzz/fits.h"
 
 namespace shadefit::fuzz {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 #include "shadefit/lut/axis.h"
 
 namespace shadefit::lut {

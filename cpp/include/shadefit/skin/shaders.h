@@ -1,7 +1,7 @@
 // The functions of the skin header that need no profile.
 #pragma once
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 #include "shadefit/skin/tensor.h"
 
 namespace shadefit::skin {

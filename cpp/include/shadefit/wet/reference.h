@@ -1,7 +1,7 @@
 // Ground truth of wet albedo.
 #pragma once
 
-#include "shadefit/expr/formula.h"
+#include "shadefit/eval/formula.h"
 
 namespace shadefit::wet {
 

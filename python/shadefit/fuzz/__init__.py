@@ -1,0 +1,263 @@
+"""The anisotropic fuzz BRDF of Patry 2020: a thin layer of fibres over a base.
+
+Directions are unit vectors that point away from the surface: n is the layer's normal, t the fibre,
+u points to the light and v to the viewer. See docs/fuzz.md.
+"""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .._arrays import Floats, call_target, choose
+from .._core import fuzz as _fuzz
+from .._fit import Fit
+from .._formulas import by_name, documented
+from .._lut import Lut
+
+Phase = Literal["sggx", "schlick"]
+
+_formulas = by_name(__name__, _fuzz.shader_formulas() + _fuzz.reference_formulas())
+
+alpha_from_spread = _formulas["alpha_from_spread"]
+k_from_spread = _formulas["k_from_spread"]
+isotropic_phase = _formulas["isotropic_phase"]
+henyey_greenstein_phase = _formulas["henyey_greenstein_phase"]
+schlick_phase = _formulas["schlick_phase"]
+sggx_phase = _formulas["sggx_phase"]
+sggx_fibre_phase = _formulas["sggx_fibre_phase"]
+schlick_fibre_phase = _formulas["schlick_fibre_phase"]
+sample_sphere = _formulas["sample_sphere"]
+sample_henyey_greenstein = _formulas["sample_henyey_greenstein"]
+sample_schlick = _formulas["sample_schlick"]
+sample_sggx = _formulas["sample_sggx"]
+sample_sggx_fibre = _formulas["sample_sggx_fibre"]
+p_s = _formulas["p_s"]
+p_s_quadratic = _formulas["p_s_quadratic"]
+g_integral = _formulas["g_integral"]
+q_integral = _formulas["q_integral"]
+transmittance = _formulas["transmittance"]
+layer_response = _formulas["layer_response"]
+fibre_direction = _formulas["fibre_direction"]
+softened_normal = _formulas["softened_normal"]
+direct_terms = _formulas["direct_terms"]
+direct_light = _formulas["direct_light"]
+brdf = _formulas["brdf"]
+mean_radiance = _formulas["mean_radiance"]
+ambient_terms = _formulas["ambient_terms"]
+wrapped_cosine = _formulas["wrapped_cosine"]
+deferred_terms = _formulas["deferred_terms"]
+rescattered = _formulas["rescattered"]
+
+
+def _phase(name: str) -> _fuzz.Phase:
+    return choose("phase", name, _fuzz.Phase.__members__)
+
+
+def _form(name: str) -> _fuzz.Form:
+    return choose("form", name, _fuzz.Form.__members__)
+
+
+def schlick_fibre_r(k: ArrayLike) -> Floats:
+    """The Schlick fibre's normalisation, by quadrature, for k in [-0.99, 0]."""
+    return call_target(_fuzz.schlick_fibre_normalisation, k=k)
+
+
+def schlick_p_s(n_dot_u: ArrayLike, t_dot_u: ArrayLike, t_dot_n: ArrayLike, k: ArrayLike) -> Floats:
+    """P_s of the Schlick fibre, by quadrature, for light above the horizon."""
+    return call_target(_fuzz.schlick_p_s, n_dot_u=n_dot_u, t_dot_u=t_dot_u, t_dot_n=t_dot_n, k=k)
+
+
+def mean_p_s(alpha: ArrayLike, tilt: ArrayLike, phase: Phase = "sggx") -> Floats:
+    """The cosine-weighted mean of P_s, by quadrature. For Schlick fibres, pass k as `alpha`."""
+    return call_target(functools.partial(_fuzz.mean_p_s, _phase(phase)), alpha=alpha, tilt=tilt)
+
+
+def ambient_integral(
+    n_dot_v: ArrayLike,
+    t_dot_v: ArrayLike,
+    t_dot_n: ArrayLike,
+    alpha: ArrayLike,
+    density: ArrayLike,
+    phase: Phase = "sggx",
+) -> Floats:
+    """What white fibres return of uniform light after one scattering, by quadrature."""
+    target = functools.partial(_fuzz.ambient_integral, _phase(phase))
+    return call_target(
+        target, n_dot_v=n_dot_v, t_dot_v=t_dot_v, t_dot_n=t_dot_n, alpha=alpha, density=density
+    )
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Monte Carlo estimates in RGB, each with its standard error."""
+
+    #: The share of the light that leaves, in any direction.
+    albedo: Floats
+    albedo_error: Floats
+    #: The BRDF towards v. Under uniform light, pi times this is the brightness.
+    brdf: Floats
+    brdf_error: Floats
+
+
+def walk(
+    n: ArrayLike,
+    t: ArrayLike,
+    u: ArrayLike | None,
+    v: ArrayLike,
+    albedo: ArrayLike,
+    density: ArrayLike,
+    alpha: ArrayLike,
+    base_albedo: ArrayLike,
+    *,
+    paths: int = 100_000,
+    seed: int = 0,
+    max_events: int | None = None,
+) -> Walk:
+    """SGGX fibres over a Lambertian base, path traced with all orders of scattering.
+
+    The arguments broadcast, and each point gets `paths` paths. `u=None` is uniform light.
+    """
+    if paths < 2 or seed < 0:
+        raise ValueError(f"paths is {paths} and seed is {seed}, but they must be at least 2 and 0")
+    slab = _fuzz.slab_arguments()(
+        n, t, n if u is None else u, v, albedo, density, alpha, base_albedo
+    )
+    shape = np.shape(slab.density)
+    fields = (np.reshape(field, (math.prod(shape), -1)) for field in vars(slab).values())
+    options = _fuzz.WalkOptions(int(paths), seed, max_events or 0, u is None)
+    sums = _fuzz.walk_slab([lane for field in fields for lane in field.T], options)
+    return Walk(*np.reshape(sums, (4, 3, -1)).transpose(0, 2, 1).reshape(4, *shape, 3))
+
+
+def fit_p_s(
+    alpha: float,
+    tilt: float,
+    form: Literal["refined", "published"] = "refined",
+    phase: Phase = "sggx",
+) -> Fit:
+    """P_s of one material, over (n_dot_u, t_dot_u). For Schlick fibres, pass k as `alpha`."""
+    return Fit(_fuzz.fit_p_s(_phase(phase), alpha, tilt, _form(form)))
+
+
+def fit_p_s_two_stage(phase: Phase = "sggx") -> Fit:
+    """The published quadratic with fitted coefficients, over (n_dot_u, t_dot_u, alpha, tilt)."""
+    return Fit(_fuzz.fit_p_s_two_stage(_phase(phase)))
+
+
+def p_s_coefficient_luts(phase: Phase = "sggx", size: int = 65) -> tuple[Lut, Lut]:
+    """The last two arguments of `p_s_quadratic`, as tables over (alpha, tilt)."""
+    linear, square = _fuzz.p_s_coefficient_luts(_phase(phase), size)
+    return Lut(linear), Lut(square)
+
+
+def fit_mean_p_s() -> Fit:
+    """The mean of P_s for SGGX fibres, over (alpha, t_dot_n)."""
+    return Fit(_fuzz.fit_mean_p_s())
+
+
+def fit_g(max_density: float = 1.0) -> Fit:
+    """G / (2 pi), over (n_dot_v, density). Its op count includes P_e."""
+    return Fit(_fuzz.fit_g(max_density))
+
+
+def fit_q(max_density: float = 1.0) -> Fit:
+    """Q, over density."""
+    return Fit(_fuzz.fit_q(max_density))
+
+
+def fit_schlick_fibre_r() -> Fit:
+    """The Schlick fibre's normalisation, over k."""
+    return Fit(_fuzz.fit_schlick_normalisation())
+
+
+@functools.lru_cache(maxsize=8)
+def _shared_fits(max_density: float) -> _fuzz.SharedFits:
+    return _fuzz.SharedFits(max_density)
+
+
+def ambient_light(
+    n: ArrayLike,
+    t: ArrayLike,
+    v: ArrayLike,
+    radiance: ArrayLike,
+    albedo: ArrayLike,
+    density: ArrayLike,
+    alpha: ArrayLike,
+    max_density: float = 1.0,
+) -> Any:
+    """Ambient light on SGGX fibres, as the header's function of this name computes it.
+
+    It returns `.scattered` and `.base_attenuation`. `radiance` comes from `mean_radiance`.
+    """
+    return _shared_fits(max_density).formulas[-1](n, t, v, radiance, albedo, density, alpha)
+
+
+@dataclass(frozen=True)
+class Material:
+    """Fibres whose density, spread and tilt are constant, so that they can be folded into a shader.
+
+    `p_s` chooses the tier. Set `energy` and `ambient` to "published" for the talk's own model.
+    `deferred` adds `diffuse`, which uses `brightness` and `wrap`.
+    """
+
+    name: str = "material"
+    density: float = 0.2
+    spread: float = 0.2
+    tilt: float = 0.0
+    phase: Phase = "sggx"
+    p_s: Literal["refined", "published", "exact"] = "refined"
+    energy: Literal["preserving", "published"] = "preserving"
+    ambient: Literal["fitted", "published"] = "fitted"
+    deferred: bool = False
+    brightness: float = 5.0
+    wrap: float = 0.2
+
+    @functools.lru_cache(maxsize=32)  # noqa: B019 (a material is a small value, not a resource)
+    def _baked(self, max_density: float = 1.0) -> _fuzz.BakedMaterial:
+        form = choose("p_s", self.p_s, {**_fuzz.Form.__members__, "exact": None})
+        material = _fuzz.Material(
+            self.name, self.density, self.spread, self.tilt, _phase(self.phase), form,
+            choose("energy", self.energy, {"preserving": True, "published": False}),
+            choose("ambient", self.ambient, {"fitted": True, "published": False}),
+            self.deferred, self.brightness, self.wrap,
+        )  # fmt: skip
+        return _fuzz.bake_material(material, _shared_fits(max(max_density, self.density)))
+
+    def _formula(self, name: str) -> _core.Formula:
+        formulas = {formula.name: formula for formula in self._baked().formulas}
+        if f"{self.name}_{name}" not in formulas:
+            raise AttributeError(f"{name} needs a material made with deferred=True")
+        return documented(formulas[f"{self.name}_{name}"])
+
+    @property
+    def fits(self) -> dict[str, Fit]:
+        """Those of "p_s", "single_albedo" and "ambient" that its functions use."""
+        return {fit.name.removeprefix(f"{self.name}_"): Fit(fit) for fit in self._baked().fits}
+
+    @property
+    def direct_light(self) -> _core.Formula:
+        """(n, comb, u, v, albedo, base_albedo) -> .scattered, .base_attenuation"""
+        return self._formula("direct_light")
+
+    @property
+    def ambient_light(self) -> _core.Formula:
+        """(n, comb, v, radiance, albedo, base_albedo) -> .scattered, .base_attenuation"""
+        return self._formula("ambient_light")
+
+    @property
+    def diffuse(self) -> _core.Formula:
+        """(n, t, u, v, albedo, fuzziness) -> the deferred variant's BRDF times cosine."""
+        return self._formula("diffuse")
+
+    def emit(self, language: str, prefix: str = "sf_") -> str:
+        """A header with this material's functions alone."""
+        return _core.emit("fuzz", "", self._baked().formulas, [], language, prefix)
+
+
+CRUSHED_VELVET = Material("crushed_velvet", density=0.2, spread=0.2, tilt=math.radians(23))
+DEFERRED = Material("deferred", density=0.5, spread=0.9, phase="schlick", deferred=True)
