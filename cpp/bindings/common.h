@@ -75,6 +75,7 @@ void bind_formula(py::module_& m);
 void bind_header(py::module_& m);
 void bind_fit(py::module_& m);
 void bind_lut(py::module_& m);
+void bind_products(py::module_& m);
 
 /// Use SHADEFIT_TOPIC.
 bool register_topic(const char* name, Binder binder) noexcept;

@@ -1,8 +1,7 @@
 #include "contest.h"
-#include "shadefit/effects/caustic.h"
-#include "shadefit/effects/glass_fits.h"
+#include "settings.h"
 #include "shadefit/effects/horizon.h"
-#include "shadefit/effects/shaders.h"
+#include "shadefit/effects/products.h"
 #include "shadefit/effects/textures.h"
 
 namespace shadefit::effects {
@@ -20,12 +19,13 @@ py::array_t<float> filled_image(const std::vector<py::ssize_t>& shape, const Fil
   return image;
 }
 
-template <class... Args>
-auto as_generator(void (*generate)(std::span<float>, std::size_t, Args...)) {
-  return [generate](py::ssize_t size, Args... args) {
+template <class Pattern>
+auto as_generator(void (*generate)(std::span<float>, std::size_t, const Pattern&, std::uint64_t)) {
+  return [generate](py::ssize_t size, const Pattern& pattern, std::int64_t seed) {
+    checked("seed", static_cast<double>(seed), at_least(0));
     checked("size", static_cast<double>(size), closed(8, 16384));
     return filled_image({size, size, 4},
-                        [&](std::span<float> out) { generate(out, size, args...); });
+                        [&](std::span<float> out) { generate(out, size, pattern, seed); });
   };
 }
 
@@ -47,15 +47,21 @@ py::array_t<float> shaded_field(const Heights& heights, double texel_size, bool 
 
 SHADEFIT_TOPIC(effects) {
   using namespace shadefit::effects;
+  using shadefit::bindings::declare;
   using shadefit::bindings::long_call;
+  declare<Settings>(m, "settings");
+  declare<Droplet>(m, "droplet_settings");
+  declare<Eye>(m, "eye_settings");
+  declare<RipplePattern>(m, "ripple_settings");
+  declare<StreakPattern>(m, "streak_settings");
+  declare<NoisePattern>(m, "noise_settings");
+  m.def("products", products, "settings"_a, long_call());
   m.def("shader_formulas", shader_formulas, "parallax_steps"_a, "secants"_a);
   m.def("layer_stack", layer_stack, "layers"_a, "wet_surface"_a);
-  m.def("axial_droplet_light", axial_droplet_light, "contact_angle"_a, "ior"_a, "columns"_a,
-        long_call());
+  m.def("axial_droplet_light", axial_droplet_light, "droplet"_a, "columns"_a, long_call());
   py::class_<Caustic>(m, "Caustic")
-      .def_static("droplet", Caustic::droplet, "contact_angle"_a, "ior"_a, "blur"_a, long_call())
-      .def_static("eye", Caustic::eye, "cornea_radius"_a, "aperture_radius"_a, "iris_depth"_a,
-                  "ior"_a, "blur"_a, long_call())
+      .def_static("droplet", Caustic::droplet, "droplet"_a, long_call())
+      .def_static("eye", Caustic::eye, "eye"_a, long_call())
       .def("direct", &Caustic::direct, "columns"_a, long_call())
       .def("ambient", &Caustic::ambient, "columns"_a, long_call())
       .def("direct_lut", &Caustic::direct_lut, "size"_a, long_call())
@@ -67,11 +73,9 @@ SHADEFIT_TOPIC(effects) {
   m.def("fit_refraction_cone", fit_refraction_cone, "ior"_a, long_call());
   m.def("refraction_cone_lut", refraction_cone_lut, "ior"_a, "size"_a, long_call());
 
-  m.def("ripple_texture", as_generator(ripple_texture), "size"_a, "drops"_a, "min_radius"_a,
-        "max_radius"_a, "seed"_a);
-  m.def("streak_texture", as_generator(streak_texture), "size"_a, "lanes"_a, "still_drops"_a,
-        "seed"_a);
-  m.def("noise_texture", as_generator(noise_texture), "size"_a, "cells"_a, "octaves"_a, "seed"_a);
+  m.def("ripple_texture", as_generator(ripple_texture), "size"_a, "pattern"_a, "seed"_a);
+  m.def("streak_texture", as_generator(streak_texture), "size"_a, "pattern"_a, "seed"_a);
+  m.def("noise_texture", as_generator(noise_texture), "size"_a, "pattern"_a, "seed"_a);
   m.def(
       "ambient_occlusion",
       [](const Heights& heights, double texel_size, bool tiles, double radius, int directions) {

@@ -1,5 +1,5 @@
-#include "common.h"
-#include "shadefit/fuzz/shaders.h"
+#include "settings.h"
+#include "shadefit/fuzz/products.h"
 #include "shadefit/fuzz/slab.h"
 
 SHADEFIT_TOPIC(fuzz) {
@@ -36,25 +36,14 @@ SHADEFIT_TOPIC(fuzz) {
              return SharedFits(max_density);
            }),
            "max_density"_a)
-      .def_readonly("g", &SharedFits::g)
-      .def_readonly("q", &SharedFits::q)
-      .def_readonly("mean_p_s", &SharedFits::mean_p_s)
-      .def_readonly("schlick_normalisation", &SharedFits::schlick_normalisation)
-      .def_readonly("formulas", &SharedFits::formulas);
-  py::class_<Material>(m, "Material")
-      .def(py::init<std::string, double, double, double, Phase, std::optional<Form>, bool, bool,
-                    bool, double, double>(),
-           "name"_a, "density"_a, "spread"_a, "tilt"_a, "phase"_a, "form"_a, "preserve_energy"_a,
-           "fitted_ambient"_a, "deferred"_a, "brightness"_a, "wrap"_a);
-  py::class_<BakedMaterial>(m, "BakedMaterial")
-      .def_readonly("fits", &BakedMaterial::fits)
-      .def_readonly("rivals", &BakedMaterial::rivals)
-      .def_readonly("constants", &BakedMaterial::constants)
-      .def_readonly("formulas", &BakedMaterial::formulas);
-  m.def(
-      "bake_material",
-      [](const Material& material, const SharedFits& shared) {
-        return BakedMaterial(material, shared);
-      },
-      "material"_a, "shared"_a, long_call());
+      .def(
+          "formula",
+          [](const SharedFits& shared, std::string_view name) {
+            return shadefit::formula_named(shared.formulas, name);
+          },
+          "name"_a);
+  shadefit::bindings::declare<Settings>(m, "settings");
+  shadefit::bindings::declare<Material>(m, "material_settings");
+  m.def("material_products", material_products, "material"_a, "shared"_a, long_call());
+  m.def("products", products, "settings"_a, long_call());
 }

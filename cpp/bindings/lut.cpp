@@ -21,7 +21,13 @@ void bind_lut(py::module_& m) {
       .def_readonly("pivot", &Axis::pivot)
       .def_readonly("layout", &Axis::layout)
       .def("values", &Axis::values);
+  py::enum_<lut::Texel>(m, "Texel")
+      .value("float32", lut::Texel::float32)
+      .value("float16", lut::Texel::float16)
+      .value("unorm16", lut::Texel::unorm16)
+      .value("unorm8", lut::Texel::unorm8);
   py::class_<lut::Error>(m, "LutError")
+      .def(py::init<double, double>(), "max"_a, "rms"_a)
       .def_readonly("max", &lut::Error::max)
       .def_readonly("rms", &lut::Error::rms);
   py::class_<Lut>(m, "Lut")
@@ -49,9 +55,19 @@ void bind_lut(py::module_& m) {
                              })
       .def_readonly("scale", &Lut::scale)
       .def_readonly("offset", &Lut::offset)
+      .def_readwrite("width_first", &Lut::width_first)
+      .def_readwrite("errors", &Lut::errors)
+      .def("stored_as", &Lut::stored_as)
+      .def(
+          "with_texel",
+          [](Lut table, lut::Texel texel) {
+            table.texel = texel;
+            return table;
+          },
+          "texel"_a)
       .def("normalised", &Lut::normalised)
       .def("measure", &Lut::measure, long_call())
-      .def("lookup", &Lut::lookup, "accuracy"_a);
+      .def("lookup", &Lut::lookup);
 }
 
 }  // namespace shadefit::bindings

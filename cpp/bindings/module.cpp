@@ -55,6 +55,7 @@ PYBIND11_MODULE(_core, m) {
   bindings::bind_header(m);
   bindings::bind_fit(m);
   bindings::bind_lut(m);
+  bindings::bind_products(m);
   for (const auto& [name, bind] : bindings::topics()) {
     py::module_ topic = m.def_submodule(name.c_str());
     bind(topic);

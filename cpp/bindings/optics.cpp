@@ -1,11 +1,17 @@
 #include "contest.h"
-#include "shadefit/optics/fits.h"
-#include "shadefit/optics/reference.h"
+#include "settings.h"
+#include "shadefit/optics/products.h"
 
 SHADEFIT_TOPIC(optics) {
   using namespace shadefit::optics;
   using shadefit::Columns;
   using shadefit::bindings::long_call;
+  shadefit::bindings::declare<Settings>(m, "settings");
+  shadefit::bindings::declare<Film>(m, "film_settings");
+  m.attr("INDICES") = kIndices;
+  m.attr("EXTINCTIONS") = kExtinctions;
+  m.attr("MEAN_ALBEDO_TEXELS") = kMeanAlbedoTexels;
+  m.def("products", products, "settings"_a, "observer"_a, long_call());
   m.def("shader_formulas", shader_formulas);
   m.def("mean_fresnel", mean_fresnel_of, "columns"_a, long_call());
   m.def("beckmann_g1", beckmann_g1_of, "columns"_a, long_call());
@@ -24,10 +30,11 @@ SHADEFIT_TOPIC(optics) {
         return spectral_fresnel(spectrum)(points);
       },
       "spectrum"_a, "columns"_a, long_call());
-  m.def("dfg_lut", dfg_lut, "size"_a, "conventional"_a, long_call());
+  m.def(
+      "dfg_lut", [](const Settings& s) { return dfg_lut(s.dfg_size, s.dfg_layout); }, "settings"_a,
+      long_call());
   m.def("mean_ggx_albedo_lut", mean_ggx_albedo_lut, "size"_a, long_call());
-  m.def("thin_film_lut", thin_film_lut, "observer"_a, "indices"_a, "max_thickness_nm"_a, "rows"_a,
-        "columns"_a, long_call());
+  m.def("thin_film_lut", thin_film_lut, "observer"_a, "film"_a, long_call());
   m.def("fit_fresnel", fit_fresnel, "spectrum"_a, long_call());
   m.def("fit_mean_fresnel", fit_mean_fresnel, long_call());
   m.def("fit_beckmann_g1", fit_beckmann_g1, long_call());

@@ -1,7 +1,7 @@
-#include "common.h"
+#include "settings.h"
 #include "shadefit/skin/curvature.h"
 #include "shadefit/skin/fits.h"
-#include "shadefit/skin/reference.h"
+#include "shadefit/skin/products.h"
 #include "shadefit/skin/shaders.h"
 
 namespace shadefit::skin {
@@ -76,7 +76,10 @@ SHADEFIT_TOPIC(skin) {
   using namespace shadefit::skin;
   using shadefit::bindings::long_call;
   py::class_<Profile>(m, "Profile")
-      .def_static("gaussians", Profile::gaussians, "variances"_a, "weights"_a, long_call())
+      .def_static(
+          "gaussians",
+          py::overload_cast<const shadefit::Column&, const shadefit::Columns&>(Profile::gaussians),
+          "variances"_a, "weights"_a, long_call())
       .def_static("burley", Profile::burley, "d"_a, long_call())
       .def_static("dipole", Profile::dipole, "scattering"_a, "absorption"_a, "eta"_a, long_call())
       .def_static("tabulated", Profile::tabulated, "radii"_a, "values"_a, long_call())
@@ -85,30 +88,28 @@ SHADEFIT_TOPIC(skin) {
       .def("linear", &Profile::linear, "columns"_a, long_call())
       .def("encircled", &Profile::encircled, "columns"_a, long_call())
       .def("radius_holding", &Profile::radius_holding, "share"_a, "channel"_a);
-  py::enum_<Layout>(m, "Layout")
-      .value("warped", Layout::warped)
-      .value("linear", Layout::linear)
-      .value("faceworks", Layout::faceworks);
-  py::enum_<Penumbra::Filter>(m, "Filter")
-      .value("smoothstep", Penumbra::Filter::smoothstep)
-      .value("box", Penumbra::Filter::box);
-  py::class_<Penumbra>(m, "Penumbra")
-      .def(py::init<Penumbra::Filter, double, double>(), "filter"_a, "sharpening"_a, "fade"_a);
   py::class_<Gaussians>(m, "Gaussians")
       .def_readonly("variances", &Gaussians::variances)
       .def_readonly("weights", &Gaussians::weights);
 
+  shadefit::bindings::declare<Settings>(m, "settings");
+  shadefit::bindings::declare<ShadowTable>(m, "shadow_settings");
+  m.def("products", products, "settings"_a, long_call());
+  m.def("deon_luebke", deon_luebke);
   m.def("shader_formulas", shader_formulas);
   m.def("mesh_formulas", mesh_formulas);
   m.def("diffuse", diffuse, "profile"_a, "columns"_a, long_call());
   m.def("diffuse_from_radial", diffuse_from_radial, "profile"_a, "columns"_a, long_call());
   m.def("ambient", ambient, "profile"_a, "columns"_a, long_call());
   m.def("shadow", shadow, "profile"_a, "penumbra"_a, "columns"_a, long_call());
-  m.def("diffuse_lut", diffuse_lut, "profile"_a, "rows"_a, "columns"_a, "max_curvature"_a,
-        "layout"_a, long_call());
+  m.def(
+      "diffuse_lut",
+      [](const Profile& profile, const Settings& s) {
+        return diffuse_lut(profile, s.size[0], s.size[1], s.max_curvature, s.layout);
+      },
+      "profile"_a, "settings"_a, long_call());
   m.def("ambient_lut", ambient_lut, "profile"_a, "rows"_a, "max_curvature"_a, long_call());
-  m.def("shadow_lut", shadow_lut, "profile"_a, "rows"_a, "columns"_a, "min_width"_a, "penumbra"_a,
-        long_call());
+  m.def("shadow_lut", shadow_lut, "profile"_a, "table"_a, long_call());
   m.def("fit_diffuse", fit_diffuse, "profile"_a, "max_curvature"_a, long_call());
   m.def("combine_diffuse_fits", combine_diffuse_fits, "name"_a, "channels"_a);
   m.def("fit_spherical_gaussian", fit_spherical_gaussian, "profile"_a, "channel"_a,

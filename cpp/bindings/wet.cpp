@@ -1,17 +1,13 @@
 #include "contest.h"
-#include "shadefit/wet/fits.h"
-#include "shadefit/wet/reference.h"
+#include "settings.h"
+#include "shadefit/wet/products.h"
 
 SHADEFIT_TOPIC(wet) {
   using namespace shadefit::wet;
   using shadefit::bindings::long_call;
   py::enum_<Model>(m, "Model").value("film", Model::film).value("porous", Model::porous);
-  py::class_<Liquid>(m, "Liquid")
-      .def(py::init<double, double, double>(), "n_liquid"_a, "n_solid"_a, "k"_a);
-  py::class_<Wetting>(m, "Wetting")
-      .def(py::init<Liquid>(), "liquid"_a)
-      .def_readonly("fits", &Wetting::fits)
-      .def_readonly("formulas", &Wetting::formulas);
+  shadefit::bindings::declare<Liquid>(m, "liquid_settings");
+  m.def("products", products, "liquid"_a, long_call());
   m.def("shader_formulas", shader_formulas);
   m.def("reference_formulas", reference_formulas);
   m.def("film_constants", film_constants, "columns"_a, long_call());

@@ -564,10 +564,10 @@ float sf_optics_water_fresnel(float cos_theta) {
 // The split sum's (A, B): GGX's albedo is F0 * A + B.
 // Published: Karis 2013, with height-correlated masking.
 // Error: max 0.08, RMS 0.00031, from 128 x 128 float16 texels.
-// Domain: roughness, n_dot_v in [0, 1]; dfg filtered linearly.
+// Domain: n_dot_v, roughness in [0, 1]; dfg filtered linearly.
 // Cost: about 4 ops, 1 transcendental, and 1 texture read. Half precision: safe (off by up to
-//   0.0005).
-vec2 sf_optics_dfg_lookup(highp sampler2D dfg, float roughness, float n_dot_v) {
+//   0.0004).
+vec2 sf_optics_dfg_lut(highp sampler2D dfg, float n_dot_v, float roughness) {
     float roughness_at = clamp(roughness, 0.0, 1.0) * 0.9921875 + 0.00390625;
     float n_dot_v_at = clamp(sqrt(max(n_dot_v, 0.0)), 0.0, 1.0) * 0.9921875 + 0.00390625;
     return textureLod(dfg, vec2(n_dot_v_at, roughness_at), 0.0).xy;

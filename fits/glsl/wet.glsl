@@ -254,9 +254,10 @@ sf_wet_WetSurface sf_wet_wet_surface(sf_wet_Surface dry, float wetness, float fl
     float damp = clamp(w * 2.0, 0.0, 1.0) * (1.0 - dry.metalness);
     float shine = clamp(w * 2.0 - 1.0, 0.0, 1.0);
     float level = clamp(w * 4.0 - 3.0, 0.0, 1.0);
+    vec3 under_film = sf_wet_film_albedo_fit(dry.albedo, damp);
+    vec3 soaked = sf_wet_porous_albedo_fit(dry.albedo, damp);
     vec3 tmp0 = mix(dry.normal, water_normal, vec3(level));
-    return sf_wet_WetSurface(mix(sf_wet_film_albedo_fit(dry.albedo, damp),
-        sf_wet_porous_albedo_fit(dry.albedo, damp), vec3(dry.porosity)), mix(dry.roughness,
+    return sf_wet_WetSurface(mix(under_film, soaked, vec3(dry.porosity)), mix(dry.roughness,
         min(dry.roughness, 0.02), shine), mix(dry.f0, 0.02, shine), mix(dry.occlusion, 1.0, level),
         dry.normal, tmp0 * inversesqrt(max(dot(tmp0, tmp0), 1.0e-30)));
 }

@@ -257,11 +257,12 @@ sf_wet_WetSurface sf_wet_wet_surface(sf_wet_Surface dry, float wetness, float fl
     float damp = saturate(w * 2.0) * (1.0 - dry.metalness);
     float shine = saturate(w * 2.0 - 1.0);
     float level = saturate(w * 4.0 - 3.0);
+    float3 under_film = sf_wet_film_albedo_fit(dry.albedo, damp);
+    float3 soaked = sf_wet_porous_albedo_fit(dry.albedo, damp);
     float3 tmp0 = lerp(dry.normal, water_normal, (float3)(level));
-    sf_wet_WetSurface result = {lerp(sf_wet_film_albedo_fit(dry.albedo, damp),
-        sf_wet_porous_albedo_fit(dry.albedo, damp), (float3)(dry.porosity)), lerp(dry.roughness,
-        min(dry.roughness, 0.02), shine), lerp(dry.f0, 0.02, shine), lerp(dry.occlusion, 1.0,
-        level), dry.normal, tmp0 * rsqrt(max(dot(tmp0, tmp0), 1.0e-30))};
+    sf_wet_WetSurface result = {lerp(under_film, soaked, (float3)(dry.porosity)),
+        lerp(dry.roughness, min(dry.roughness, 0.02), shine), lerp(dry.f0, 0.02, shine),
+        lerp(dry.occlusion, 1.0, level), dry.normal, tmp0 * rsqrt(max(dot(tmp0, tmp0), 1.0e-30))};
     return result;
 }
 

@@ -34,6 +34,21 @@ def by_name(module: str, formulas: Iterable[Formula]) -> dict[str, Formula]:
     return named
 
 
+class Published(dict[str, Formula]):
+    def attribute(self, name: str) -> Formula:
+        """A module's `__getattr__`, which tells type checkers that its other names are formulas."""
+        if name not in self:
+            raise AttributeError(f"there is no function or formula called {name!r}")
+        return self[name]
+
+
+def publish(namespace: dict[str, Any], formulas: Iterable[Formula]) -> Published:
+    """Adds formulas to a module's globals, unless it defines a function of the same name."""
+    named = Published(by_name(namespace["__name__"], formulas))
+    namespace.update(named | namespace)
+    return named
+
+
 def reduce(formula: Formula) -> Any:
     """Pickle by name, as Python does with functions."""
     if "__module__" not in vars(formula):

@@ -27,13 +27,13 @@ TEXELS: dict[str, Any] = {
 class Lut:
     """A table in 1, 2 or 3 dimensions. Call it on arrays to read it as a GPU would.
 
-    The last axis is the texture's width. Its errors are those of linear filtering, with texels
-    in the format `texel`.
+    It takes its arguments in the same order as the function that it holds. `data` and `axes`
+    follow the texture, whose width is the last axis. Its errors are those of linear filtering,
+    with texels in the format `texel`.
     """
 
     def __init__(self, core: _core.Lut, texel: str | None = None) -> None:
-        self._core = core
-        self._texel = texel
+        self._core = core.with_texel(_core.Texel.__members__[texel]) if texel else core
 
     @property
     def name(self) -> str:
@@ -42,12 +42,7 @@ class Lut:
     @functools.cached_property
     def texel(self) -> str:
         """The format of the texels in DDS and KTX2 files: float16, if the values fit it."""
-        peaks = np.abs(self._core.data.reshape(-1, self._core.channels)).max(axis=0)
-        half = np.finfo(np.float16)
-        # A channel of rounding errors alone has no digits to lose.
-        peaks = peaks[peaks > 1e-12 * peaks.max()]
-        fits = np.all((peaks >= half.smallest_normal) & (peaks < half.max))
-        return self._texel or ("float16" if fits else "float32")
+        return self._core.stored_as().name
 
     @property
     def data(self) -> NDArray[np.float64]:
@@ -70,8 +65,14 @@ class Lut:
     @functools.cached_property
     def errors(self) -> dict[str, tuple[float, float]]:
         """The max and RMS error in each texel format."""
-        measured = self._core.measure()
+        measured = self._measured().errors or []
         return {texel: (e.max, e.rms) for texel, e in zip(TEXELS, measured, strict=True)}
+
+    def _measured(self) -> _core.Lut:
+        """The table keeps its errors, so that its copies need not measure them again."""
+        if self._core.errors is None:
+            self._core.errors = self._core.measure()
+        return self._core
 
     @property
     def max_error(self) -> float:
@@ -88,7 +89,7 @@ class Lut:
 
     def normalised(self) -> Lut:
         """The table remapped to [0, 1], as PNG needs. Its lookup function undoes that."""
-        return Lut(self._core.normalised(), self._texel)
+        return Lut(self._core.normalised())
 
     def with_texel(self, texel: str) -> Lut:
         """The table in float32, float16, unorm16 or unorm8, normalised if that needs it."""
@@ -97,17 +98,11 @@ class Lut:
             return Lut(self._core.normalised(), texel)
         if texel == "float16" and np.abs(self.data).max() >= 65504:
             raise ValueError(f"{self.name} has values past 65504, which float16 cannot hold")
-        changed = Lut(self._core, texel)
-        if "errors" in vars(self):
-            changed.errors = self.errors
-        return changed
+        return Lut(self._core, texel)
 
     def renamed(self, name: str) -> Lut:
         """The same table, emitted under another name."""
-        changed = Lut(self._core.renamed(name), self._texel)
-        if "errors" in vars(self):
-            changed.errors = self.errors
-        return changed
+        return Lut(self._core.renamed(name))
 
     def stored(self, texel: str | None = None) -> NDArray[Any]:
         """The texels as a file holds them, shaped (depth, height, width, channels)."""
@@ -129,10 +124,7 @@ class Lut:
     @functools.cached_property
     def lookup(self) -> _core.Formula:
         """The shader function that reads the table, from its texture and its inputs."""
-        size = " x ".join(str(axis.size) for axis in reversed(self._core.axes))
-        return self._core.lookup(
-            f"max {self.max_error:.2g}, RMS {self.rms_error:.2g}, from {size} {self.texel} texels"
-        )
+        return self._measured().lookup()
 
     def __call__(self, *inputs: ArrayLike, **named: ArrayLike) -> Any:
         return self.lookup(self.texture, *inputs, **named)
@@ -160,19 +152,22 @@ class Lut:
             "about": (core.about.summary, core.about.provenance, core.about.source),
             "axes": [(a.name, a.low, a.high, a.size, a.warp, a.pivot, a.layout) for a in core.axes],
             "table": (core.name, core.channels, core.data, core.scale, core.offset),
-            "texel": self._texel,
+            "texel": self.texel,
+            "width_first": core.width_first,
             "errors": self.errors,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         name, *table = state["table"]
         axes = [_core.Axis(*axis) for axis in state["axes"]]
-        self._core = _core.Lut(name, _core.About(*state["about"]), axes, *table)
-        self._texel = state["texel"]
-        self.errors = state["errors"]
+        core = _core.Lut(name, _core.About(*state["about"]), axes, *table)
+        core.width_first = state["width_first"]
+        core.errors = [_core.LutError(*error) for error in state["errors"].values()]
+        self._core = core.with_texel(_core.Texel.__members__[state["texel"]])
 
     def __repr__(self) -> str:
-        return f"<Lut {self.name}({', '.join(self.axis_names)}): {self.data.shape} {self.texel}>"
+        inputs = self.axis_names[:: -1 if self._core.width_first else 1]
+        return f"<Lut {self.name}({', '.join(inputs)}): {self.data.shape} {self.texel}>"
 
     def _repr_png_(self) -> bytes:
         from .plot.figures import png_of

@@ -1,43 +1,64 @@
 """What a topic hands to the bake."""
 
+import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+import numpy as np
 
 from . import _core
 from ._fit import Fit
 from ._lut import Lut
+from .io.image_writers import encode_png
 
 
-@dataclass(frozen=True)
-class Header:
-    """One shader header, and what goes with it."""
+class Products:
+    """One shader header and what goes with it: see cpp/include/shadefit/products/products.h."""
 
-    name: str
-    summary: str
-    #: The functions to emit. Each LUT's lookup is added to them.
-    formulas: Sequence[_core.Formula]
-    #: For the report, the manifest and the constants-only header.
-    fits: Sequence[Fit] = ()
-    #: By the name of a fit: the published form that it is compared with.
-    rivals: Mapping[str, Fit] = field(default_factory=dict)
-    luts: Sequence[Lut] = ()
-    #: For the constants-only header, beside the fits' own.
-    constants: Sequence[_core.Constant] = ()
-    #: Anything else, by its path in the folder.
-    files: Mapping[str, bytes] = field(default_factory=dict)
+    def __init__(self, core: _core.Products, files: Mapping[str, bytes] | None = None) -> None:
+        self._core = core
+        self._files = dict(files or {})
+        self.name = core.header.name
+        self.summary = core.header.summary
+        self.formulas = core.header.formulas
+        self.fits = [Fit(fit) for fit in core.fits]
+        self.rivals = {name: Fit(rival) for name, rival in core.rivals.items()}
+        self.luts = [Lut(lut) for lut in core.luts]
+        self.constants = core.constants
+
+    @staticmethod
+    def of(
+        name: str,
+        summary: str,
+        formulas: Sequence[_core.Formula],
+        fits: Sequence[Fit] = (),
+        luts: Sequence[Lut] = (),
+        files: Mapping[str, bytes] | None = None,
+    ) -> "Products":
+        """From results that were made in Python."""
+        core = _core.Products(_core.Header(name, summary, formulas), [fit._core for fit in fits])
+        return Products(core, files).with_luts(luts)
+
+    def with_luts(self, luts: Sequence[Lut]) -> "Products":
+        return Products(self._core.with_luts([lut._measured() for lut in luts]), self._files)
+
+    @functools.cached_property
+    def files(self) -> dict[str, bytes]:
+        """The textures, and anything else, by their paths in the folder."""
+        return self._files | {
+            f"textures/{image.name}.png": encode_png(np.rint(image.texels * 65535).astype("u2"))
+            for image in self._core.textures
+        }
+
+    @functools.cached_property
+    def _header(self) -> _core.Header:
+        return self._core.with_lookups()
 
     def functions(self) -> list[_core.Formula]:
-        return [*self.formulas, *(lut.lookup for lut in self.luts)]
+        """The formulas, and each LUT's lookup."""
+        return self._header.formulas
 
     def emit(self, language: str, prefix: str = "sf_") -> str:
-        return _core.emit(self.name, self.summary, self.functions(), [], language, prefix)
+        return self._header.emit(language, prefix)
 
     def emit_constants(self, language: str, prefix: str = "sf_") -> str:
-        constants = list(self.constants)
-        for fit in self.fits:
-            comment = f"{fit.name}({', '.join(fit.domain)}), {fit._core.error_text()}: {fit.form}"
-            for name, value in fit.params.items():
-                constants.append(_core.Constant(f"{fit.name}_{name}", value, comment))
-                comment = ""
-        summary = f"The constants of the {self.name} header, for your own shader code."
-        return _core.emit(f"{self.name}_constants", summary, [], constants, language, prefix)
+        return self._core.constants_header().emit(language, prefix)

@@ -184,7 +184,7 @@ def test_coefficient_luts_and_two_stage_fit_follow_the_per_material_quadratic():
 def test_g_and_q_fits_meet_their_budgets():
     a, d = np.meshgrid(*[np.linspace(0, 1, 500) ** 3] * 2)
     assert np.abs(fuzz.fit_g()(a, d) - fuzz.g_integral(a, d) / (2 * np.pi)).max() < 0.007
-    given_p_e = next(f for f in fuzz._shared_fits(1.0).formulas if f.name == "g_fit")
+    given_p_e = fuzz._shared_fits(1.0).formula("g_fit")
     assert given_p_e.cost.ops <= 16
     q = fuzz.fit_q()
     assert q.ops <= 5 and np.abs(q(a[0]) - fuzz.q_integral(a[0])).max() < 0.0012

@@ -48,7 +48,7 @@ end_header
             "16384",
         ),
         ("m.ply", PLY, "curvature m.ply --units mm -o out.glb", "m.ply"),
-        ("r.toml", b"[skin]\nsize = [16000, 16000]", "bake r.toml -o out", "8192"),
+        ("r.toml", b"[skin]\nsize = [16000, 16000]", "bake r.toml -o out", "limit is 67108864"),
     ],
     ids=["aniso", "detail", "curvature", "bake"],
 )

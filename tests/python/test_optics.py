@@ -90,6 +90,7 @@ def test_dfg_against_a_dense_sum_over_visible_normals(mu, roughness):
 def test_dfg_lut(layout):
     table = optics.dfg_lut(128, layout)
     near(table.data, np.stack(optics.dfg(table.axes[1], table.axes[0][:, None]), axis=-1), 1e-4)
+    near(table(0.9, 0.2), optics.dfg(0.9, 0.2), 1e-3)
 
 
 def test_white_furnace():

@@ -9,13 +9,14 @@
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::aniso {
-namespace {
 
 /// For each top column, one output whose footprint holds it, and its weight there.
 struct Owners {
   std::vector<int> output;
   std::vector<double> weight;
 };
+
+namespace {
 
 /// Taps turned round, so that kernels run along the top row. Footprints that overlap need several.
 std::vector<Owners> owners_of(const image::Taps& taps, int width) {

@@ -16,8 +16,6 @@ constexpr double kCell = 0.0125;
 /// The maps run from the axis of symmetry to here, and this far beyond the base along x.
 constexpr double kMargin = 1.5;
 constexpr int kRows = 120;
-constexpr Range kContactAngles = closed(0.01, 0.5 * kPi);
-constexpr Range kBlurs = closed(0.015, 0.15);
 
 /// Half of a symmetric map of irradiance. Its columns are a whole number of batches.
 class Receiver {
@@ -94,9 +92,10 @@ std::vector<float> sum_over_tilts(const std::vector<float>& maps, double max_til
 
 }  // namespace
 
-Columns axial_droplet_light(double contact_angle, double ior, const Columns& points) {
-  const double radius = 1.0 / sin(checked("contact_angle", contact_angle, kContactAngles));
-  checked("ior", ior, closed(1, 2));
+Columns axial_droplet_light(const Droplet& droplet, const Columns& points) {
+  const double radius = 1.0 / sin(validated(droplet).contact_angle);
+  const double contact_angle = droplet.contact_angle;
+  const double ior = droplet.ior;
   check_all("entry_radius", points.at(0), right_open(0, 1));
   return pointwise(2, [=](std::span<const double> in, std::span<double> out) {
     const double s = max(in[0], 1e-100);
@@ -154,21 +153,18 @@ Caustic::Caustic(const Lens& lens)
   }
 }
 
-Caustic Caustic::droplet(double contact_angle, double ior, double blur) {
-  return Caustic({checked("contact_angle", contact_angle, kContactAngles),
-                  checked("ior", ior, closed(1, 2)), 0.0, checked("blur", blur, kBlurs), true});
+Caustic Caustic::droplet(const Droplet& droplet) {
+  validated(droplet);
+  return Caustic({droplet.contact_angle, droplet.ior, 0.0, droplet.blur, true});
 }
 
-Caustic Caustic::eye(double cornea_radius, double aperture_radius, double iris_depth, double ior,
-                     double blur) {
-  checked("cornea_radius", cornea_radius, above(0));
-  const double angle = std::asin(
-      checked("aperture_radius", aperture_radius, left_open(0, cornea_radius)) / cornea_radius);
-  const double bulge = cornea_radius * (1.0 - cos(angle));
-  const double depth =
-      checked("iris_depth", iris_depth, closed(bulge, 2.0 * cornea_radius)) - bulge;
-  return Caustic({angle, checked("ior", ior, closed(1, 2)), depth / aperture_radius,
-                  checked("blur", blur, kBlurs), false});
+Caustic Caustic::eye(const Eye& eye) {
+  const double radius = validated(eye).cornea_radius;
+  const double angle =
+      std::asin(checked("aperture_radius", eye.aperture_radius, left_open(0, radius)) / radius);
+  const double bulge = radius * (1.0 - cos(angle));
+  const double depth = checked("iris_depth", eye.iris_depth, closed(bulge, 2.0 * radius)) - bulge;
+  return Caustic({angle, eye.ior, depth / eye.aperture_radius, eye.blur, false});
 }
 
 double Caustic::at(const std::vector<float>& maps, double tilt, double across, double along) const {

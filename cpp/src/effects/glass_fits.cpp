@@ -9,8 +9,7 @@ namespace shadefit::effects {
 namespace {
 
 Target cone_target(double ior) {
-  // Past this index, the widest rays of the domain come near total reflection.
-  checked("ior", ior, closed(1, 1.8));
+  checked("ior", ior, kGlassIndices);
   return pointwise([ior](auto x) { return refraction_cone(x[0], x[1], ior); });
 }
 
@@ -21,7 +20,7 @@ std::string cone_summary(double ior) {
 }  // namespace
 
 fit::Contest fit_subsurface_offset(double ior) {
-  checked("ior", ior, closed(1.05, 4));
+  checked("ior", ior, kIceIndices);
   fit::Problem problem{
       .name = "subsurface_offset_fit",
       .about = {std::format("subsurface_offset for an index of {:g}.", ior), expr::Provenance::ours,

@@ -132,9 +132,9 @@ class Octave {
 
 }  // namespace
 
-void ripple_texture(std::span<float> texels, std::size_t size, std::size_t drops, double min_radius,
-                    double max_radius, std::uint64_t seed) {
-  checked("max_radius", max_radius, left_open(0, 0.4));
+void ripple_texture(std::span<float> texels, std::size_t size, const RipplePattern& ripples,
+                    std::uint64_t seed) {
+  const auto [drops, min_radius, max_radius] = validated(ripples);
   checked("min_radius", min_radius, left_open(0, max_radius));
   Random random(seed);
   // The phase runs on past the rim, so that filtering does not change it inside.
@@ -153,8 +153,9 @@ void ripple_texture(std::span<float> texels, std::size_t size, std::size_t drops
   });
 }
 
-void streak_texture(std::span<float> texels, std::size_t size, std::size_t lanes,
-                    std::size_t still_drops, std::uint64_t seed) {
+void streak_texture(std::span<float> texels, std::size_t size, const StreakPattern& streaks,
+                    std::uint64_t seed) {
+  const auto [lanes, still_drops] = validated(streaks);
   checked("lanes", static_cast<double>(lanes), closed(1, floor(static_cast<double>(size) / 8.0)));
   Random random(seed);
   const double width = 1.0 / static_cast<double>(lanes);
@@ -195,10 +196,10 @@ void streak_texture(std::span<float> texels, std::size_t size, std::size_t lanes
               });
 }
 
-void noise_texture(std::span<float> texels, std::size_t size, std::size_t cells,
-                   std::size_t octaves, std::uint64_t seed) {
+void noise_texture(std::span<float> texels, std::size_t size, const NoisePattern& noise,
+                   std::uint64_t seed) {
+  auto [cells, octaves] = validated(noise);
   checked("cells", static_cast<double>(cells), closed(1, static_cast<double>(size)));
-  checked("octaves", static_cast<double>(octaves), closed(1, 12));
   std::vector<Octave> layers;
   double weight = 0.5 / (1.0 - exp2(-static_cast<double>(octaves)));
   for (std::size_t octave = 0; octave < octaves; ++octave, cells *= 2, weight *= 0.5) {

@@ -8,7 +8,7 @@ namespace {
 using expr::Provenance;
 
 Range densities_up_to(double max_density) {
-  return closed(0, checked("max_density", max_density, closed(0.01, 100)));
+  return closed(0, checked("max_density", max_density, kMaxDensities));
 }
 
 /// An opaque layer's response, less what the base would have stopped. It is exactly 0 at d = 0.

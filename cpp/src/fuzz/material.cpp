@@ -4,7 +4,7 @@
 
 #include "fuzz/domains.h"
 #include "shadefit/fuzz/energy.h"
-#include "shadefit/fuzz/shaders.h"
+#include "shadefit/fuzz/products.h"
 
 namespace shadefit::fuzz {
 namespace {
@@ -13,12 +13,13 @@ namespace {
 constexpr double kAlbedoTolerance = 0.015;
 
 void validate(const Material& material, const Range& densities) {
-  checked("density", material.density, densities);
-  checked("spread", material.spread, closed(0, 1));
-  checked("tilt", material.tilt, closed(0, 0.5 * kPi));
-  checked("brightness", material.brightness, at_least(0));
-  checked("wrap", material.wrap, closed(0, 1));
-  if (!material.form && material.phase == Phase::schlick) {
+  validated(material);
+  if (!densities.accepts(material.density)) {
+    throw std::invalid_argument(
+        std::format("the density of {} is {:g}, above max_density = {:g}: raise max_density",
+                    material.name, material.density, densities.high));
+  }
+  if (material.p_s == Tier::exact && material.phase == Phase::schlick) {
     throw std::invalid_argument(
         "Schlick fibres have no exact P_s: use the refined or published form");
   }
@@ -26,7 +27,7 @@ void validate(const Material& material, const Range& densities) {
 
 class MaterialBaker {
  public:
-  MaterialBaker(const Material& material, const SharedFits& shared, BakedMaterial& out)
+  MaterialBaker(const Material& material, const SharedFits& shared, Products& out)
       : material_(material), shared_(shared), out_(out) {
     const bool is_sggx = material.phase == Phase::sggx;
     const double spread = saturate(material.spread);
@@ -40,30 +41,31 @@ class MaterialBaker {
         add_constant("mean_p_s", mean_p_s(fibres_.phase, {{fibres_.shape}, {fibres_.tilt}})[0][0]);
     r_ = is_sggx ? 1.0 : add_constant("r", schlick_fibre_normalisation({{fibres_.shape}})[0][0]);
     // An all but empty layer loses nothing worth the ops.
-    preserves_ = material.preserve_energy && fibres_.density > 1e-4;
+    preserves_ = material.energy == Energy::preserving && fibres_.density > 1e-4;
   }
 
   void bake() {
-    if (material_.form) {
-      p_s_ = fit_p_s(fibres_.phase, fibres_.shape, fibres_.tilt, *material_.form);
+    const Form form = material_.p_s == Tier::published ? Form::published : Form::refined;
+    if (material_.p_s != Tier::exact) {
+      p_s_ = fit_p_s(fibres_.phase, fibres_.shape, fibres_.tilt, form);
     }
     if (preserves_) {
       fit_energy();
     }
     if (p_s_) {
       p_s_function_ = add_fit(*p_s_);
-      if (material_.form == Form::refined) {
+      if (form == Form::refined) {
         add_rival(fit_p_s(fibres_.phase, fibres_.shape, fibres_.tilt, Form::published));
       }
     }
-    if (material_.fitted_ambient) {
-      ambient_ = add_fit(fit_ambient(fibres_, shared_.g, material_.form.value_or(Form::refined)));
+    if (material_.ambient == Ambient::fitted) {
+      ambient_ = add_fit(fit_ambient(fibres_, shared_.g, form));
       add_rival(assess_split_ambient(fibres_, shared_.g, to_base()));
     }
-    out_.formulas.emplace_back(direct_light_function(), shader_domains());
-    out_.formulas.emplace_back(ambient_light_function(), shader_domains());
+    out_.header.formulas.emplace_back(direct_light_function(), shader_domains());
+    out_.header.formulas.emplace_back(ambient_light_function(), shader_domains());
     if (material_.deferred) {
-      out_.formulas.emplace_back(deferred_function(), shader_domains());
+      out_.header.formulas.emplace_back(deferred_function(), shader_domains());
     }
   }
 
@@ -77,7 +79,7 @@ class MaterialBaker {
 
   expr::FunctionPtr add_fit(fit::Fit fit) {
     fit.name = material_.name + "_" + fit.name;
-    return out_.formulas.emplace_back(out_.fits.emplace_back(std::move(fit)).formula()).function();
+    return out_.add(std::move(fit));
   }
 
   void add_rival(fit::Fit rival) { out_.rivals.emplace(out_.fits.back().name, std::move(rival)); }
@@ -206,7 +208,7 @@ class MaterialBaker {
 
   const Material& material_;
   const SharedFits& shared_;
-  BakedMaterial& out_;
+  Products& out_;
   Fibres fibres_;
   bool preserves_ = false;
   double q_ = 0.0;
@@ -224,9 +226,14 @@ class MaterialBaker {
 
 }  // namespace
 
-BakedMaterial::BakedMaterial(const Material& material, const SharedFits& shared) {
+Products material_products(const Material& material, const SharedFits& shared) {
   validate(material, shared.q.inputs[0].range);
-  MaterialBaker(material, shared, *this).bake();
+  Products out{{.name = "fuzz",
+                .summary = "",
+                .formulas = {},
+                .start_with = {material.name + "_direct_light", material.name + "_ambient_light"}}};
+  MaterialBaker(material, shared, out).bake();
+  return out;
 }
 
 }  // namespace shadefit::fuzz

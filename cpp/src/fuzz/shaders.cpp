@@ -4,6 +4,7 @@
 
 #include "fuzz/domains.h"
 #include "shadefit/fuzz/energy.h"
+#include "shadefit/products/products.h"
 
 namespace shadefit::fuzz {
 
@@ -11,7 +12,7 @@ using expr::Domain;
 using expr::Provenance;
 
 expr::Domains shader_domains(const Range& densities) {
-  expr::Domains all{
+  return {
       {"alpha", shape_range(Phase::sggx)},
       {"k", shape_range(Phase::schlick)},
       {"density", Domain(densities).typically(0, min(densities.high, 2.0))},
@@ -22,24 +23,18 @@ expr::Domains shader_domains(const Range& densities) {
       {"g_fit.n_dot_v", closed(0, 1)},
       {"p_s_quadratic.n_dot_u", closed(0, 1)},
       {"s_diagonal", Domain(above(0)).typically(0.05, 1)},
+      {"n, t, u, v, smooth_n", expr::unit_vector()},
+      {"n_dot_u, n_dot_v, t_dot_u, t_dot_n, cosine", closed(-1, 1)},
+      {"spread, xi, r, softness, to_base, mean_to_base, returned, p_e, q, fuzziness, wrap, "
+       "base_albedo, blocked",
+       closed(0, 1)},
+      {"on_base, albedo, radiance, base_brdf, phase, brightness",
+       Domain(at_least(0)).typically(0, 2)},
+      {"comb, sh_0, sh_x, sh_y, sh_z, linear_terms, quadratic_terms", Domain().typically(-1, 1)},
+      {"s_xy_xz_yz", Domain().typically(-0.2, 0.2)},
+      {"g, schlick_phase.k, sample_schlick.k",
+       Domain(Range{-1, 1, true, true}).typically(-0.95, 0.95)},
   };
-  const auto add = [&](std::string_view names, const Domain& domain) {
-    for (const std::string& name : expr::split_names(names)) {
-      all[name] = domain;
-    }
-  };
-  add("n, t, u, v, smooth_n", expr::unit_vector());
-  add("n_dot_u, n_dot_v, t_dot_u, t_dot_n, cosine", closed(-1, 1));
-  add("spread, xi, r, softness, to_base, mean_to_base, returned, p_e, q, fuzziness, wrap",
-      closed(0, 1));
-  add("base_albedo, blocked", closed(0, 1));
-  add("on_base, albedo, radiance, base_brdf, phase, brightness",
-      Domain(at_least(0)).typically(0, 2));
-  add("comb, sh_0, sh_x, sh_y, sh_z, linear_terms, quadratic_terms", Domain().typically(-1, 1));
-  add("s_xy_xz_yz", Domain().typically(-0.2, 0.2));
-  add("g, schlick_phase.k, sample_schlick.k",
-      Domain(Range{-1, 1, true, true}).typically(-0.95, 0.95));
-  return all;
 }
 
 std::vector<expr::Formula> shader_formulas() {
@@ -75,8 +70,9 @@ SharedFits::SharedFits(double max_density)
                LET(n_dot_v, dot(n, v));
                LET(t_dot_n, dot(t, n));
                LET(to_base, p_s(n_dot_v, dot(t, v), t_dot_n, alpha));
-               LET(unscattered, invoke(formulas[0].function(), density));
-               LET(mean_to_base, invoke(formulas[1].function(), alpha, abs(t_dot_n)));
+               LET(unscattered, invoke(formula_named(formulas, q.name).function(), density));
+               LET(mean_to_base,
+                   invoke(formula_named(formulas, mean_p_s.name).function(), alpha, abs(t_dot_n)));
                LET(facing, saturate(n_dot_v));
                LET(p_e, transmittance(facing, density));
                LET(returned, invoke(g_given_p_e(g), facing, density, p_e) * (1.0 - to_base));

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <stdexcept>
+#include <utility>
 
 #include "shadefit/math/half.h"
 
@@ -66,8 +68,33 @@ Lut tabulate(std::string name, expr::About about, std::vector<Axis> axes, GridTa
           std::move(truth)};
 }
 
+Lut looked_up_width_first(Lut table) {
+  table.width_first = true;
+  return table;
+}
+
+Texel Lut::stored_as() const {
+  if (texel) {
+    return *texel;
+  }
+  Column peaks(channels);
+  for (std::size_t i = 0; i < data.size(); i += channels) {
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      peaks[channel] = max(peaks[channel], abs(data[i + channel]));
+    }
+  }
+  // A channel of rounding errors alone has no digits to lose.
+  const double noise = 1e-12 * std::ranges::max(peaks);
+  const bool fits_half = std::ranges::all_of(
+      peaks, [&](double peak) { return peak <= noise || (peak >= 0x1p-14 && peak < 65504.0); });
+  return fits_half ? Texel::float16 : Texel::float32;
+}
+
+std::string Lut::lookup_name() const { return name + (width_first ? "_lut" : "_lookup"); }
+
 Lut Lut::normalised() const {
   Lut result = *this;
+  result.errors.reset();
   result.scale.resize(channels, 1.0);
   result.offset.resize(channels, 0.0);
   for (std::size_t channel = 0; channel < channels; ++channel) {
@@ -87,35 +114,43 @@ Lut Lut::normalised() const {
   return result;
 }
 
-expr::Formula Lut::lookup(const std::string& accuracy) const {
+expr::Formula Lut::lookup() const {
   const int dimensions = axes.size() == 3 ? 3 : 2;
   std::vector<expr::Type> types(axes.size() + 1);
   types[0] = {expr::Type::Kind::texture, dimensions};
   expr::Domains domains{{name, expr::texture_domain(Wrap::clamp)}};
   std::vector<std::string> names{name};
-  for (const Axis& axis : axes) {
-    names.push_back(axis.name);
-    domains[axis.name] = closed(axis.low, axis.high);
+  names.resize(axes.size() + 1);
+  const auto parameter_of = [&](std::size_t i) { return width_first ? axes.size() - i : i + 1; };
+  std::string sides;
+  for (std::size_t i = axes.size(); i-- > 0;) {
+    names[parameter_of(i)] = axes[i].name;
+    domains[axes[i].name] = closed(axes[i].low, axes[i].high);
+    sides += std::format("{}{}", sides.empty() ? "" : " x ", axes[i].size);
   }
+  constexpr std::array kFormats{"float32", "float16", "unorm16", "unorm8"};
+  const auto format = std::to_underlying(stored_as());
+  const Error error = (errors ? *errors : measure()).at(format);
   expr::About described = about;
-  described.accuracy = accuracy;
+  described.accuracy = std::format("max {:.2g}, RMS {:.2g}, from {} {} texels", error.max,
+                                   error.rms, sides, kFormats.at(format));
 
   const auto body = [&](const Exprs& in) {
     // A one-dimensional table is a texture one texel high, which every API can sample.
     Exprs coordinates(dimensions, Expr(0.5));
     for (std::size_t i = 0; i < axes.size(); ++i) {
       const std::size_t lane = axes.size() - 1 - i;
-      coordinates[lane] = expr::let(axes[i].name + "_at", axes[i].coordinate(in[i + 1]));
+      coordinates[lane] = expr::let(axes[i].name + "_at", axes[i].coordinate(in[parameter_of(i)]));
     }
-    Exprs texel = expr::unbundle(sample(in[0], expr::bundle(coordinates)));
-    texel.resize(channels);
+    Exprs lanes = expr::unbundle(sample(in[0], expr::bundle(coordinates)));
+    lanes.resize(channels);
     if (scale.empty()) {
-      return expr::bundle(texel);
+      return expr::bundle(lanes);
     }
     return expr::bundle(Exprs(offset.begin(), offset.end())) +
-           expr::bundle(Exprs(scale.begin(), scale.end())) * expr::bundle(texel);
+           expr::bundle(Exprs(scale.begin(), scale.end())) * expr::bundle(lanes);
   };
-  return {expr::record_function(name + "_lookup", described, names, types, body), domains};
+  return {expr::record_function(lookup_name(), described, names, types, body), domains};
 }
 
 }  // namespace shadefit::lut

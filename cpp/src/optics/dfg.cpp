@@ -66,16 +66,17 @@ Columns mean_ggx_albedo(const Columns& points) {
   return {means};
 }
 
-lut::Lut dfg_lut(std::size_t size, bool conventional) {
+lut::Lut dfg_lut(std::size_t size, DfgLayout texels) {
+  const bool conventional = texels == DfgLayout::conventional;
   static const DfgIntegral integral(8, 20);
   const auto layout = conventional ? lut::Axis::Layout::centres : lut::Axis::Layout::ends;
-  return lut::tabulate(
-      "dfg",
-      {"The split sum's (A, B): GGX's albedo is F0 * A + B.", expr::Provenance::published,
-       "Karis 2013, with height-correlated masking"},
-      {{"roughness", 0.0, 1.0, size, 1.0, 0.0, layout},
-       {"n_dot_v", 0.0, 1.0, size, conventional ? 1.0 : 2.0, 0.0, layout}},
-      lut::on_grid([](const Columns& grid) { return integral(grid[1], grid[0]); }));
+  return lut::looked_up_width_first(
+      lut::tabulate("dfg",
+                    {"The split sum's (A, B): GGX's albedo is F0 * A + B.",
+                     expr::Provenance::published, "Karis 2013, with height-correlated masking"},
+                    {{"roughness", 0.0, 1.0, size, 1.0, 0.0, layout},
+                     {"n_dot_v", 0.0, 1.0, size, conventional ? 1.0 : 2.0, 0.0, layout}},
+                    lut::on_grid([](const Columns& grid) { return integral(grid[1], grid[0]); })));
 }
 
 lut::Lut mean_ggx_albedo_lut(std::size_t size) {

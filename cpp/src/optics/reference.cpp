@@ -14,9 +14,6 @@
 namespace shadefit::optics {
 namespace {
 
-constexpr Range kFilmIndices = closed(1, 10);
-constexpr Range kIndices = closed(0.001, 1000);
-constexpr Range kExtinctions = closed(0, 1000);
 constexpr Range kThicknesses = closed(0, 1e6);
 
 Exprs weighted(const Expr& reflectance, std::span<const Expr> weights) {
@@ -130,20 +127,20 @@ Target thin_film_colour(const Columns& observer) {
   };
 }
 
-lut::Lut thin_film_lut(const Columns& observer, const std::array<double, 3>& indices,
-                       double max_thickness_nm, std::size_t rows, std::size_t columns) {
-  return lut::tabulate(
-      "thin_film",
-      {"A film's reflectance in linear sRGB, under D65.", expr::Provenance::published,
-       "the Airy sum, in steps of 1 nm"},
-      // The reflectance has no limit where both inputs are 0.
-      {{"cos_theta", 0.05, 1.0, rows, 2.0}, {"thickness_nm", 0.0, max_thickness_nm, columns, 1.5}},
-      lut::on_grid([colour = thin_film_colour(observer), indices](Columns grid) {
-        for (const double index : indices) {
-          grid.emplace_back(row_count(grid), index);
-        }
-        return colour(grid);
-      }));
+lut::Lut thin_film_lut(const Columns& observer, const Film& film) {
+  validated(film);
+  return lut::tabulate("thin_film",
+                       {"A film's reflectance in linear sRGB, under D65.",
+                        expr::Provenance::published, "the Airy sum, in steps of 1 nm"},
+                       // The reflectance has no limit where both inputs are 0.
+                       {{"cos_theta", 0.05, 1.0, film.rows, 2.0},
+                        {"thickness_nm", 0.0, film.max_thickness_nm, film.columns, 1.5}},
+                       lut::on_grid([colour = thin_film_colour(observer), film](Columns grid) {
+                         for (const double index : {film.n_film, film.n_base, film.kappa_base}) {
+                           grid.emplace_back(row_count(grid), index);
+                         }
+                         return colour(grid);
+                       }));
 }
 
 std::vector<expr::Formula> shader_formulas() {

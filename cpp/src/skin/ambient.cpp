@@ -40,14 +40,14 @@ Columns ambient(const Profile& profile, const Columns& points) {
 }
 
 lut::Lut ambient_lut(const Profile& profile, std::size_t rows, double max_curvature) {
-  return lut::tabulate(
+  return lut::looked_up_width_first(lut::tabulate(
       "ambient",
       {"The factor z on band 0, 1 or 2 of the ambient light, from the mean curvature in 1/mm.",
        expr::Provenance::reconstructed, "Patry 2020"},
-      {{"curvature", 0.0, checked("max_curvature", max_curvature, left_open(0, 1e9)), rows},
+      {{"curvature", 0.0, checked("max_curvature", max_curvature, kMaxCurvatures), rows},
        {"band", 0.0, 2.0, 3}},
       lut::on_grid(
-          [profile](const Columns& grid) { return ambient(profile, {grid[1], grid[0]}); }));
+          [profile](const Columns& grid) { return ambient(profile, {grid[1], grid[0]}); })));
 }
 
 }  // namespace shadefit::skin

@@ -130,7 +130,7 @@ Columns diffuse_from_radial(const Profile& profile, const Columns& points) {
 
 lut::Lut diffuse_lut(const Profile& profile, std::size_t rows, std::size_t columns,
                      double max_curvature, Layout layout) {
-  checked("max_curvature", max_curvature, left_open(0, kCurvatures.high));
+  checked("max_curvature", max_curvature, kMaxCurvatures);
   const auto texels =
       layout == Layout::faceworks ? lut::Axis::Layout::centres : lut::Axis::Layout::ends;
   const auto truth = [lines = lines_of(profile)](const Columns& axes) {
@@ -148,13 +148,13 @@ lut::Lut diffuse_lut(const Profile& profile, std::size_t rows, std::size_t colum
     });
     return data;
   };
-  return lut::tabulate(
+  return lut::looked_up_width_first(lut::tabulate(
       "diffuse",
       {"Scattered light that replaces saturate(n.l); n_dot_l is not clamped. Curvature is in 1/mm.",
        expr::Provenance::published, "Penner 2011, with the linear profile of Patry 2020"},
       {{"curvature", 0.0, max_curvature, rows, 1.0, 0.0, texels},
        {"n_dot_l", -1.0, 1.0, columns, layout == Layout::warped ? 2.0 : 1.0, 0.0, texels}},
-      truth);
+      truth));
 }
 
 }  // namespace shadefit::skin

@@ -3,6 +3,11 @@
 #include "shadefit/skin/tensor.h"
 #include "skin/face_kernels.h"
 
+// In a unity build GCC takes this file for a header, whose unnamed types others might share.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+#endif
+
 namespace shadefit::skin {
 namespace {
 

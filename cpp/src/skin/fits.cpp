@@ -30,7 +30,7 @@ Expr diffuse_form(const Expr& n_dot_l, const Expr& radius, const Exprs& c) {
 fit::Problem diffuse_problem(const Profile& profile, std::size_t channel, double max_curvature) {
   fit::Problem problem{.inputs = {{"n_dot_l", closed(-1, 1)},
                                   {"curvature", closed(0, checked("max_curvature", max_curvature,
-                                                                  left_open(0, 1e9)))}}};
+                                                                  kMaxCurvatures))}}};
   problem.target = [&profile, channel](const Columns& points) {
     return Columns{diffuse(profile, points)[channel]};
   };

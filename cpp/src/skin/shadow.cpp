@@ -12,8 +12,7 @@ class EdgeIntegral {
  public:
   EdgeIntegral(const Profile& profile, const Penumbra& penumbra)
       : penumbra_(penumbra), is_box_(penumbra.filter == Penumbra::Filter::box) {
-    checked("sharpening", penumbra.sharpening, closed(1, 100));
-    checked("fade", penumbra.fade, closed(0, 0.5));
+    validated(penumbra);
     for (const Channel& channel : profile.channels()) {
       const Piecewise twice = channel.line.integral().integral();
       integrals_.push_back(is_box_ ? twice : twice.integral().integral());
@@ -91,8 +90,9 @@ Columns shadow(const Profile& profile, const Penumbra& penumbra, const Columns& 
   })(points);
 }
 
-lut::Lut shadow_lut(const Profile& profile, std::size_t rows, std::size_t columns, double min_width,
-                    const Penumbra& penumbra) {
+lut::Lut shadow_lut(const Profile& profile, const ShadowTable& table) {
+  const auto [rows, columns] = validated(table).size;
+  const Penumbra& penumbra = table.penumbra;
   const auto truth = [edge = EdgeIntegral(profile, penumbra)](const Columns& axes) {
     std::vector<EdgeIntegral::Place> places;
     for (const double value : axes[1]) {
@@ -108,14 +108,14 @@ lut::Lut shadow_lut(const Profile& profile, std::size_t rows, std::size_t column
     });
     return data;
   };
-  return lut::tabulate(
+  return lut::looked_up_width_first(lut::tabulate(
       "penumbra",
       {"Scattered light that replaces the filtered shadow term. inverse_width is 1 / the width of "
        "the filter's penumbra in mm.",
        expr::Provenance::published, "Penner 2011"},
-      {{"inverse_width", 0.0, 1.0 / checked("min_width", min_width, above(1e-9)), rows},
+      {{"inverse_width", 0.0, 1.0 / table.min_width, rows},
        {"shadow", 0.0, 1.0, columns, penumbra.sharpening < 3.0 ? 1.0 : 1.5, 0.5}},
-      truth);
+      truth));
 }
 
 }  // namespace shadefit::skin

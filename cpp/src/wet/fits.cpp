@@ -4,14 +4,12 @@
 #include <stdexcept>
 
 #include "shadefit/wet/film.h"
-#include "shadefit/wet/material.h"
 #include "shadefit/wet/reference.h"
 
 namespace shadefit::wet {
 namespace {
 
 using expr::Provenance;
-using Float3 = Vec3<Expr>;
 
 /// The wetness goes into scalars that the channels share. `dry` is a scalar or a vector.
 template <class Colour>
@@ -31,35 +29,12 @@ Columns constants_of(const Liquid& liquid) {
   return film_constants({{liquid.n_liquid}, {liquid.n_solid}});
 }
 
-expr::FunctionPtr wet_surface_of(const expr::FunctionPtr& film, const expr::FunctionPtr& porous) {
-  const expr::About about{
-      "A material from dry to puddle: wetness + flood darkens it up to 1/2, makes it shine from "
-      "there, and from 3/4 levels its specular normal to the water's. Metal keeps its colour.",
-      Provenance::ours, "the film and porous fits, blended by porosity"};
-  const auto body = [&](const Surface<Expr>& dry, const Expr& wetness, const Expr& flood,
-                        const Float3& water_normal) {
-    LET(w, wetness + flood);
-    LET(damp, ramp(w, 0.0, 0.5) * (1.0 - dry.metalness));
-    LET(shine, ramp(w, 0.5, 1.0));
-    LET(level, ramp(w, 0.75, 1.0));
-    return WetSurface<Expr>{lerp(expr::invoke<Float3>(film, dry.albedo, damp),
-                                 expr::invoke<Float3>(porous, dry.albedo, damp), dry.porosity),
-                            lerp(dry.roughness, min(dry.roughness, 0.02), shine),
-                            lerp(dry.f0, Expr(kWaterF0), shine),
-                            lerp(dry.occlusion, Expr(1.0), level),
-                            dry.normal,
-                            safe_normalize(lerp(dry.normal, water_normal, level))};
-  };
-  return expr::define("wet_surface", about, "dry, wetness, flood, water_normal", body);
-}
-
 }  // namespace
 
 fit::Contest fit_albedo(Model model, int ops, const Liquid& liquid) {
   checked("ops", ops, closed(2, 3));
   const bool is_film = model == Model::film;
-  const Columns film = constants_of(liquid);
-  const double k = checked("k", liquid.k, closed(0.01, 1));
+  const Columns film = constants_of(validated(liquid));
   fit::Problem problem{.name = std::string(is_film ? "film" : "porous") +
                                (ops == 2 ? "_albedo_fast" : "_albedo_fit"),
                        .about = {is_film ? "The base colour under a film."
@@ -82,24 +57,18 @@ fit::Contest fit_albedo(Model model, int ops, const Liquid& liquid) {
   const Exprs dry{expr::input("dry")};
   problem.target = expr::target_of(
       expr::lower(dry, Exprs{is_film ? film_body_albedo<Expr>(dry[0], film[0][0], film[1][0])
-                                     : porous_albedo(dry[0], k)}));
+                                     : porous_albedo(dry[0], liquid.k)}));
   return fit::solve_against(problem, {.starts = 1, .probes = 2048}, "Brinck and Maximov 2016",
                             [](const Exprs& x) { return Exprs{x[0] * x[0]}; });
 }
 
-Wetting::Wetting(const Liquid& liquid) {
-  for (const Model model : {Model::film, Model::porous}) {
-    for (const int ops : {2, 3}) {
-      const fit::Fit& fit = fits.emplace_back(fit_albedo(model, ops, liquid)).ours;
-      expr::About about = fit.about;
-      about.accuracy = fit.error_text() + " when fully wet";
-      const auto body = [&](const Float3& dry, const Expr& wetness) {
-        return albedo_form(model, ops, dry, wetness, {fit.constants.begin(), fit.constants.end()});
-      };
-      formulas.emplace_back(expr::define(fit.name, about, "dry, wetness", body), domains());
-    }
-  }
-  formulas.emplace_back(wet_surface_of(formulas[1].function(), formulas[3].function()), domains());
+expr::Formula wetting_of(Model model, int ops, const fit::Fit& fit) {
+  expr::About about = fit.about;
+  about.accuracy = fit.error_text() + " when fully wet";
+  const auto body = [&](const Vec3<Expr>& dry, const Expr& wetness) {
+    return albedo_form(model, ops, dry, wetness, {fit.constants.begin(), fit.constants.end()});
+  };
+  return {expr::define(fit.name, about, "dry, wetness", body), domains()};
 }
 
 fit::Fit fit_measurements(Model model, const Column& dry, const Column& wet,
@@ -117,7 +86,7 @@ fit::Fit fit_measurements(Model model, const Column& dry, const Column& wet,
       .about = {"Wet albedo, fitted to measurements.", Provenance::ours, "least squares"},
       .inputs = {{"dry", closed(0, 1)}},
       .parameters = {model == Model::film ? fit::Parameter{"trapped", closed(0, 0.99), film[0][0]}
-                                          : fit::Parameter{"k", closed(1e-3, 1), 0.235}},
+                                          : fit::Parameter{"k", closed(1e-3, 1), Liquid{}.k}},
       .table = fit::Table{{dry}, {wet}}};
   if (!absorption.empty()) {
     const double most = checked("the largest absorption", std::ranges::max(absorption), above(0));

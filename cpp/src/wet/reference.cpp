@@ -11,8 +11,6 @@
 namespace shadefit::wet {
 namespace {
 
-constexpr Range kLiquidIndices = closed(1, 2);
-
 /// Over a cosine, with its nodes gathered at 0, where the integrands are not smooth.
 const QuadratureRule& cosine_rule() {
   static const QuadratureRule rule = [] {
@@ -97,7 +95,7 @@ struct AlbedoCurve {
 Columns film_constants(const Columns& points) {
   return pointwise(2, [](std::span<const double> in, std::span<double> out) {
     const double liquid = checked("n_liquid", in[0], kLiquidIndices);
-    const double solid = checked("n_solid", in[1], closed(1, 4));
+    const double solid = checked("n_solid", in[1], kSolidIndices);
     out[0] = optics::mean_fresnel(1.0 / liquid);
     out[1] = (1.0 - optics::mean_fresnel(solid / liquid)) / (1.0 - optics::mean_fresnel(solid));
   })(points);

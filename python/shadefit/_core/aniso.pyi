@@ -31,35 +31,35 @@ class Method:
     sggx: typing.ClassVar[Method]
     vmf: typing.ClassVar[Method]
     @typing.overload
-    def __eq__(self, other: Method) -> bool:
+    def __eq__(self, other: Method, /) -> bool:
         ...
     @typing.overload
-    def __eq__(self, other: typing.Any) -> bool:
+    def __eq__(self, other: typing.Any, /) -> bool:
         ...
-    def __getstate__(self) -> int:
+    def __getstate__(self, /) -> int:
         ...
-    def __hash__(self) -> int:
+    def __hash__(self, /) -> int:
         ...
-    def __index__(self) -> int:
+    def __index__(self, /) -> int:
         ...
     def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
         ...
-    def __int__(self) -> int:
+    def __int__(self, /) -> int:
         ...
     @typing.overload
-    def __ne__(self, other: Method) -> bool:
+    def __ne__(self, other: Method, /) -> bool:
         ...
     @typing.overload
-    def __ne__(self, other: typing.Any) -> bool:
+    def __ne__(self, other: typing.Any, /) -> bool:
         ...
-    def __repr__(self) -> str:
+    def __repr__(self, /) -> str:
         ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None:
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
         ...
-    def __str__(self) -> str:
+    def __str__(self, /) -> str:
         ...
     @property
-    def name(self) -> str:
+    def name(self, /) -> str:
         ...
     @property
     def value(self) -> int:
@@ -76,35 +76,35 @@ class Kernel:
     box: typing.ClassVar[Kernel]
     tent: typing.ClassVar[Kernel]
     @typing.overload
-    def __eq__(self, other: Kernel) -> bool:
+    def __eq__(self, other: Kernel, /) -> bool:
         ...
     @typing.overload
-    def __eq__(self, other: typing.Any) -> bool:
+    def __eq__(self, other: typing.Any, /) -> bool:
         ...
-    def __getstate__(self) -> int:
+    def __getstate__(self, /) -> int:
         ...
-    def __hash__(self) -> int:
+    def __hash__(self, /) -> int:
         ...
-    def __index__(self) -> int:
+    def __index__(self, /) -> int:
         ...
     def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
         ...
-    def __int__(self) -> int:
+    def __int__(self, /) -> int:
         ...
     @typing.overload
-    def __ne__(self, other: Kernel) -> bool:
+    def __ne__(self, other: Kernel, /) -> bool:
         ...
     @typing.overload
-    def __ne__(self, other: typing.Any) -> bool:
+    def __ne__(self, other: typing.Any, /) -> bool:
         ...
-    def __repr__(self) -> str:
+    def __repr__(self, /) -> str:
         ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None:
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
         ...
-    def __str__(self) -> str:
+    def __str__(self, /) -> str:
         ...
     @property
-    def name(self) -> str:
+    def name(self, /) -> str:
         ...
     @property
     def value(self) -> int:
@@ -121,35 +121,35 @@ class BlockGoal:
     lobes: typing.ClassVar[BlockGoal]
     texels: typing.ClassVar[BlockGoal]
     @typing.overload
-    def __eq__(self, other: BlockGoal) -> bool:
+    def __eq__(self, other: BlockGoal, /) -> bool:
         ...
     @typing.overload
-    def __eq__(self, other: typing.Any) -> bool:
+    def __eq__(self, other: typing.Any, /) -> bool:
         ...
-    def __getstate__(self) -> int:
+    def __getstate__(self, /) -> int:
         ...
-    def __hash__(self) -> int:
+    def __hash__(self, /) -> int:
         ...
-    def __index__(self) -> int:
+    def __index__(self, /) -> int:
         ...
     def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
         ...
-    def __int__(self) -> int:
+    def __int__(self, /) -> int:
         ...
     @typing.overload
-    def __ne__(self, other: BlockGoal) -> bool:
+    def __ne__(self, other: BlockGoal, /) -> bool:
         ...
     @typing.overload
-    def __ne__(self, other: typing.Any) -> bool:
+    def __ne__(self, other: typing.Any, /) -> bool:
         ...
-    def __repr__(self) -> str:
+    def __repr__(self, /) -> str:
         ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None:
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
         ...
-    def __str__(self) -> str:
+    def __str__(self, /) -> str:
         ...
     @property
-    def name(self) -> str:
+    def name(self, /) -> str:
         ...
     @property
     def value(self) -> int:

@@ -22,35 +22,35 @@ class Operator:
     overlay: typing.ClassVar[Operator]
     smooth: typing.ClassVar[Operator]
     @typing.overload
-    def __eq__(self, other: Operator) -> bool:
+    def __eq__(self, other: Operator, /) -> bool:
         ...
     @typing.overload
-    def __eq__(self, other: typing.Any) -> bool:
+    def __eq__(self, other: typing.Any, /) -> bool:
         ...
-    def __getstate__(self) -> int:
+    def __getstate__(self, /) -> int:
         ...
-    def __hash__(self) -> int:
+    def __hash__(self, /) -> int:
         ...
-    def __index__(self) -> int:
+    def __index__(self, /) -> int:
         ...
     def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
         ...
-    def __int__(self) -> int:
+    def __int__(self, /) -> int:
         ...
     @typing.overload
-    def __ne__(self, other: Operator) -> bool:
+    def __ne__(self, other: Operator, /) -> bool:
         ...
     @typing.overload
-    def __ne__(self, other: typing.Any) -> bool:
+    def __ne__(self, other: typing.Any, /) -> bool:
         ...
-    def __repr__(self) -> str:
+    def __repr__(self, /) -> str:
         ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None:
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
         ...
-    def __str__(self) -> str:
+    def __str__(self, /) -> str:
         ...
     @property
-    def name(self) -> str:
+    def name(self, /) -> str:
         ...
     @property
     def value(self) -> int:
@@ -70,35 +70,35 @@ class Kind:
     colour: typing.ClassVar[Kind]
     normal: typing.ClassVar[Kind]
     @typing.overload
-    def __eq__(self, other: Kind) -> bool:
+    def __eq__(self, other: Kind, /) -> bool:
         ...
     @typing.overload
-    def __eq__(self, other: typing.Any) -> bool:
+    def __eq__(self, other: typing.Any, /) -> bool:
         ...
-    def __getstate__(self) -> int:
+    def __getstate__(self, /) -> int:
         ...
-    def __hash__(self) -> int:
+    def __hash__(self, /) -> int:
         ...
-    def __index__(self) -> int:
+    def __index__(self, /) -> int:
         ...
     def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
         ...
-    def __int__(self) -> int:
+    def __int__(self, /) -> int:
         ...
     @typing.overload
-    def __ne__(self, other: Kind) -> bool:
+    def __ne__(self, other: Kind, /) -> bool:
         ...
     @typing.overload
-    def __ne__(self, other: typing.Any) -> bool:
+    def __ne__(self, other: typing.Any, /) -> bool:
         ...
-    def __repr__(self) -> str:
+    def __repr__(self, /) -> str:
         ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None:
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
         ...
-    def __str__(self) -> str:
+    def __str__(self, /) -> str:
         ...
     @property
-    def name(self) -> str:
+    def name(self, /) -> str:
         ...
     @property
     def value(self) -> int:

@@ -2,7 +2,7 @@
 
 from .. import aniso
 from .._core import aniso as _aniso
-from .._products import Header
+from .._products import Products
 from ..io.schema import Schema
 from ._lists import distinct_materials, report_file
 
@@ -11,7 +11,7 @@ class Settings(Schema):
     materials: list[aniso.Material] = []
 
 
-def bake(settings: Settings) -> list[Header]:
+def bake(settings: Settings) -> list[Products]:
     files: dict[str, bytes] = {}
     reports = []
     for compiled in map(aniso.compile_material, distinct_materials(settings.materials)):
@@ -23,4 +23,4 @@ def bake(settings: Settings) -> list[Header]:
         "Sample the normal and matrix maps that shadefit aniso writes, with any filter and as linear "
         "data. Pass the two samples to decode, and its result to highlight or to the GGX terms."
     )
-    return [Header("aniso", summary, _aniso.shader_formulas(), files=files)]
+    return [Products.of("aniso", summary, _aniso.shader_formulas(), files=files)]

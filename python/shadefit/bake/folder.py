@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .. import __version__
-from .._products import Header
+from .._products import Products
 from ..io.files import PathLike, check_writable, reading, write_files
 from ..io.schema import Schema, check_version
 from .products import facts_of, files_of, headers_of
@@ -48,7 +48,7 @@ def _digest_on_disk(folder: Path, name: str) -> str | None:
 
 
 def _manifest(
-    options: Options, headers: list[Header], digests: Mapping[str, str], command: str = "bake"
+    options: Options, headers: list[Products], digests: Mapping[str, str], command: str = "bake"
 ) -> bytes:
     manifest = _Manifest(
         format="shadefit manifest",
@@ -104,7 +104,7 @@ def _is_users_own(folder: Path, name: str) -> bool:
     return not _SIGNATURE.search((folder / name).read_bytes())
 
 
-def _contents(headers: list[Header], options: Options) -> dict[str, bytes]:
+def _contents(headers: list[Products], options: Options) -> dict[str, bytes]:
     return {name: text for header in headers for name, text in files_of(header, options).items()}
 
 
@@ -121,7 +121,7 @@ def bake(recipe: Recipe, folder: PathLike, previews: bool = False) -> list[Path]
 
 
 def write_folder(
-    make: Callable[[], list[Header]],
+    make: Callable[[], list[Products]],
     options: Options,
     folder: Path,
     make_figures: Callable[[], Mapping[str, Any]] = dict,

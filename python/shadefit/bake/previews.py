@@ -4,7 +4,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from .. import preview
+from .. import fuzz, preview
+from .._recipes import settings_of
 from .recipe import Recipe
 
 
@@ -21,7 +22,7 @@ def previews_of(recipe: Recipe) -> dict[str, Figure]:
     topics: dict[str, Any] = recipe.topics
     figures = {}
     for entry in topics["fuzz"].materials if "fuzz" in topics else []:
-        figures[f"fuzz: {entry.name}"] = _fuzz_figure(entry.build())
+        figures[f"fuzz: {entry.name}"] = _fuzz_figure(fuzz.Material(**settings_of(entry)))
     for entry in topics["skin"].materials if "skin" in topics else []:
         if (profile := entry.build()).channels in (1, 3):
             figures[f"skin: {entry.name}"] = preview.compare(profile, "face").plot()

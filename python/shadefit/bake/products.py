@@ -1,11 +1,10 @@
 """A recipe's results, in memory."""
 
-import dataclasses
 from typing import Any
 
 from .._fit import Fit
 from .._lut import Lut
-from .._products import Header
+from .._products import Products
 from .._progress import progress
 from ..io.lut_files import encode_for
 from . import topics
@@ -21,22 +20,20 @@ def _as_stored(lut: Lut, options: LutOptions) -> Lut:
     return lut.with_texel(options.texel) if options.texel else lut
 
 
-def headers_of(recipe: Recipe) -> list[Header]:
+def headers_of(recipe: Recipe) -> list[Products]:
     """Runs the fits and bakes the tables."""
     return [
-        dataclasses.replace(
-            header, luts=[_as_stored(lut, recipe.options.luts) for lut in header.luts]
-        )
+        header.with_luts([_as_stored(lut, recipe.options.luts) for lut in header.luts])
         for name, settings in progress(recipe.topics.items(), "fitting")
         for header in topics.load(name).bake(settings)
     ]
 
 
-def lut_stem(header: Header, lut: Lut) -> str:
+def lut_stem(header: Products, lut: Lut) -> str:
     return f"luts/{header.name}_{lut.name}"
 
 
-def files_of(header: Header, options: Options) -> dict[str, bytes]:
+def files_of(header: Products, options: Options) -> dict[str, bytes]:
     """By path within the folder."""
     files = dict(header.files)
     for language in options.languages:
@@ -67,7 +64,7 @@ def _fit_facts(fit: Fit) -> dict[str, Any]:
     }
 
 
-def _lut_facts(header: Header, lut: Lut) -> dict[str, Any]:
+def _lut_facts(header: Products, lut: Lut) -> dict[str, Any]:
     return {
         "name": lut.name,
         "files": lut_stem(header, lut),
@@ -85,7 +82,7 @@ def _lut_facts(header: Header, lut: Lut) -> dict[str, Any]:
     }
 
 
-def facts_of(header: Header) -> dict[str, Any]:
+def facts_of(header: Products) -> dict[str, Any]:
     """The header's entry in the manifest."""
     return {
         "name": header.name,

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from .. import __version__
 from .._fit import Fit
 from .._lut import Lut
-from .._products import Header
+from .._products import Products
 from .._progress import progress
 from ..plot.figures import png_of
 
@@ -18,7 +18,7 @@ def _embedded(figure: Figure) -> str:
     return base64.b64encode(png_of(figure, dpi=72)).decode()
 
 
-def render_report(headers: Sequence[Header], figures: Mapping[str, Figure]) -> str:
+def render_report(headers: Sequence[Products], figures: Mapping[str, Figure]) -> str:
     results: list[Fit | Lut] = [fit for header in headers for fit in header.fits]
     results += [lut for header in headers for lut in header.luts]
     pictures = {result: _embedded(result.plot()) for result in progress(results, "plotting")}

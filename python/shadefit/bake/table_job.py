@@ -16,7 +16,7 @@ from .._custom.searching import search
 from .._custom.tabulating import tabulate
 from .._fit import Fit
 from .._lut import Lut
-from .._products import Header
+from .._products import Products
 from ..io.saved_fit import encode
 from ..io.schema import Name, Schema
 from ..io.tables import read_table
@@ -148,7 +148,7 @@ class TableJob:
             self.summary.append(f"no LUT: {error}")
             return []
 
-    def run(self) -> Header:
+    def run(self) -> Products:
         arguments = self._arguments
         fits = self._fit_model()
         found = search(
@@ -161,7 +161,7 @@ class TableJob:
         self.summary += [f"{f.name}: {f._core.error_text()}; {f.ops} ops" for f in fits]
         luts = self._tabulate(found)
         self.summary += [f"table: max {t.max_error:.2g}; {t.stored().nbytes} bytes" for t in luts]
-        return Header(
+        return Products.of(
             self._name,
             f"{self._described}. Errors are over the table's rows.",
             [f.formula for f in fits],

@@ -1,7 +1,7 @@
 """The topics: each package with a `recipe` module. Its name is also its table in a recipe.
 
 That module has a `Settings` schema whose defaults give the default bake, and a function
-`bake(settings) -> list[Header]`.
+`bake(settings) -> list[Products]`.
 """
 
 import importlib

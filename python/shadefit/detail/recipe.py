@@ -2,7 +2,7 @@
 
 from .. import detail
 from .._core import detail as _detail
-from .._products import Header
+from .._products import Products
 from ..io.schema import Schema
 
 
@@ -10,7 +10,7 @@ class Settings(Schema):
     materials: list[detail.Material] = []
 
 
-def bake(settings: Settings) -> list[Header]:
+def bake(settings: Settings) -> list[Products]:
     files: dict[str, bytes] = {}
     names = set()
     for compiled in map(detail.compile_map, settings.materials):
@@ -23,4 +23,4 @@ def bake(settings: Settings) -> list[Header]:
         "Patry 2020, Samurai Shading in Ghost of Tsushima. shadefit detail also writes a header for "
         "each material, with its layers and colour space folded in."
     )
-    return [Header("detail", summary, _detail.shader_formulas(), files=files)]
+    return [Products.of("detail", summary, _detail.shader_formulas(), files=files)]

@@ -1,8 +1,7 @@
 """Traced light under drops and corneas, and fits for glass and ice."""
 
 import functools
-import math
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +10,17 @@ from .._arrays import Floats, call_target
 from .._core import effects as _effects
 from .._fit import Fit
 from .._lut import Lut
+from .._settings import defaults_of
+
+_DEFAULT = defaults_of(_effects.settings())
+_DROPLET = defaults_of(_effects.droplet_settings())
+_EYE = defaults_of(_effects.eye_settings())
 
 
 @functools.lru_cache(maxsize=4)
-def _traced(kind: str, *values: float) -> _effects.Caustic:
-    caustic: _effects.Caustic = getattr(_effects.Caustic, kind)(*values)
-    return caustic
+def _traced(cap: "_Cap") -> _effects.Caustic:
+    trace = _effects.Caustic.eye if isinstance(cap, Eye) else _effects.Caustic.droplet
+    return trace(asdict(cap))
 
 
 @dataclass(frozen=True)
@@ -25,13 +29,13 @@ class _Cap:
 
     @property
     def _core(self) -> _effects.Caustic:
-        raise NotImplementedError
+        return _traced(self)
 
     def caustic(self, sin_tilt: ArrayLike, across: ArrayLike, along: ArrayLike) -> Floats:
         """The traced irradiance. `light_plane` gives its arguments."""
         return call_target(self._core.direct, sin_tilt=sin_tilt, across=across, along=along)
 
-    def caustic_lut(self, size: int = 32) -> Lut:
+    def caustic_lut(self, size: int = _DEFAULT.lut_size) -> Lut:
         """A 3D table, `size` texels across and in tilt, and about as fine along."""
         return Lut(self._core.direct_lut(max(size, 0)))
 
@@ -46,19 +50,15 @@ class Droplet(_Cap):
     `blur` is the width of a Gaussian, in base radii, that keeps the caustic's folds finite.
     """
 
-    contact_angle: float = math.radians(60)
-    ior: float = 4 / 3
-    blur: float = 0.06
-
-    @property
-    def _core(self) -> _effects.Caustic:
-        return _traced("droplet", *astuple(self))
+    contact_angle: float = _DROPLET.contact_angle
+    ior: float = _DROPLET.ior
+    blur: float = _DROPLET.blur
 
     def axial_light(self, entry_radius: ArrayLike) -> tuple[Floats, Floats]:
         """For light from straight above, in closed form: where a ray lands, and the irradiance."""
         landed, light = np.moveaxis(
             call_target(
-                functools.partial(_effects.axial_droplet_light, self.contact_angle, self.ior),
+                functools.partial(_effects.axial_droplet_light, asdict(self)),
                 entry_radius=entry_radius,
             ),
             -1,
@@ -71,37 +71,33 @@ class Droplet(_Cap):
 class Eye(_Cap):
     """A cornea over a flat iris, in mm, with no lids. Irradiance is relative to the beam's."""
 
-    cornea_radius: float = 7.8
-    aperture_radius: float = 5.8
-    iris_depth: float = 3.6
-    ior: float = 1.336
-    blur: float = 0.04
-
-    @property
-    def _core(self) -> _effects.Caustic:
-        return _traced("eye", *astuple(self))
+    cornea_radius: float = _EYE.cornea_radius
+    aperture_radius: float = _EYE.aperture_radius
+    iris_depth: float = _EYE.iris_depth
+    ior: float = _EYE.ior
+    blur: float = _EYE.blur
 
     def ambient(self, radius: ArrayLike) -> Floats:
         """Irradiance under a uniform sky, relative to open ground, at a radius from 0 to 1."""
         return call_target(self._core.ambient, radius=radius)
 
-    def ambient_lut(self, size: int = 32) -> Lut:
+    def ambient_lut(self, size: int = _DEFAULT.lut_size) -> Lut:
         return Lut(self._core.ambient_lut(max(size, 0)))
 
     def fit_ambient(self) -> Fit:
         return Fit(self._core.fit_ambient())
 
 
-def fit_subsurface_offset(ior: float = 1.31, published: bool = False) -> Fit:
+def fit_subsurface_offset(ior: float = _DEFAULT.ice_ior, published: bool = False) -> Fit:
     """The offset per unit depth, over (sine, cosine) of the view angle. The rival is offset limiting."""
     return Fit(_effects.fit_subsurface_offset(ior)[published])
 
 
-def fit_refraction_cone(ior: float = 1.5) -> Fit:
+def fit_refraction_cone(ior: float = _DEFAULT.glass_ior) -> Fit:
     """`refraction_cone` over (alpha to 0.5, share to 0.8)."""
     return Fit(_effects.fit_refraction_cone(ior))
 
 
-def refraction_cone_lut(ior: float = 1.5, size: int = 64) -> Lut:
+def refraction_cone_lut(ior: float = _DEFAULT.glass_ior, size: int = 2 * _DEFAULT.lut_size) -> Lut:
     """`refraction_cone` with rows of alpha and columns of share."""
     return Lut(_effects.refraction_cone_lut(ior, max(size, 0)))

@@ -6,7 +6,7 @@ u points to the light and v to the viewer. See docs/fuzz.md.
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -16,42 +16,16 @@ from .. import _core
 from .._arrays import Floats, call_target, choose
 from .._core import fuzz as _fuzz
 from .._fit import Fit
-from .._formulas import by_name, documented
+from .._formulas import documented, publish
 from .._lut import Lut
+from .._settings import defaults_of
 
 Phase = Literal["sggx", "schlick"]
 
-_formulas = by_name(__name__, _fuzz.shader_formulas() + _fuzz.reference_formulas())
-
-alpha_from_spread = _formulas["alpha_from_spread"]
-k_from_spread = _formulas["k_from_spread"]
-isotropic_phase = _formulas["isotropic_phase"]
-henyey_greenstein_phase = _formulas["henyey_greenstein_phase"]
-schlick_phase = _formulas["schlick_phase"]
-sggx_phase = _formulas["sggx_phase"]
-sggx_fibre_phase = _formulas["sggx_fibre_phase"]
-schlick_fibre_phase = _formulas["schlick_fibre_phase"]
-sample_sphere = _formulas["sample_sphere"]
-sample_henyey_greenstein = _formulas["sample_henyey_greenstein"]
-sample_schlick = _formulas["sample_schlick"]
-sample_sggx = _formulas["sample_sggx"]
-sample_sggx_fibre = _formulas["sample_sggx_fibre"]
-p_s = _formulas["p_s"]
-p_s_quadratic = _formulas["p_s_quadratic"]
-g_integral = _formulas["g_integral"]
-q_integral = _formulas["q_integral"]
-transmittance = _formulas["transmittance"]
-layer_response = _formulas["layer_response"]
-fibre_direction = _formulas["fibre_direction"]
-softened_normal = _formulas["softened_normal"]
-direct_terms = _formulas["direct_terms"]
-direct_light = _formulas["direct_light"]
-brdf = _formulas["brdf"]
-mean_radiance = _formulas["mean_radiance"]
-ambient_terms = _formulas["ambient_terms"]
-wrapped_cosine = _formulas["wrapped_cosine"]
-deferred_terms = _formulas["deferred_terms"]
-rescattered = _formulas["rescattered"]
+_DEFAULT = defaults_of(_fuzz.settings())
+_MATERIAL = defaults_of(_fuzz.material_settings())
+_formulas = publish(globals(), _fuzz.shader_formulas() + _fuzz.reference_formulas())
+__getattr__ = _formulas.attribute
 
 
 def _phase(name: str) -> _fuzz.Phase:
@@ -149,7 +123,7 @@ def fit_p_s_two_stage(phase: Phase = "sggx") -> Fit:
     return Fit(_fuzz.fit_p_s_two_stage(_phase(phase)))
 
 
-def p_s_coefficient_luts(phase: Phase = "sggx", size: int = 65) -> tuple[Lut, Lut]:
+def p_s_coefficient_luts(phase: Phase = "sggx", size: int = _DEFAULT.lut_size) -> tuple[Lut, Lut]:
     """The last two arguments of `p_s_quadratic`, as tables over (alpha, tilt)."""
     linear, square = _fuzz.p_s_coefficient_luts(_phase(phase), size)
     return Lut(linear), Lut(square)
@@ -160,12 +134,12 @@ def fit_mean_p_s() -> Fit:
     return Fit(_fuzz.fit_mean_p_s())
 
 
-def fit_g(max_density: float = 1.0) -> Fit:
+def fit_g(max_density: float = _DEFAULT.max_density) -> Fit:
     """G / (2 pi), over (n_dot_v, density). Its op count includes P_e."""
     return Fit(_fuzz.fit_g(max_density))
 
 
-def fit_q(max_density: float = 1.0) -> Fit:
+def fit_q(max_density: float = _DEFAULT.max_density) -> Fit:
     """Q, over density."""
     return Fit(_fuzz.fit_q(max_density))
 
@@ -188,13 +162,15 @@ def ambient_light(
     albedo: ArrayLike,
     density: ArrayLike,
     alpha: ArrayLike,
-    max_density: float = 1.0,
+    max_density: float = _DEFAULT.max_density,
 ) -> Any:
     """Ambient light on SGGX fibres, as the header's function of this name computes it.
 
     It returns `.scattered` and `.base_attenuation`. `radiance` comes from `mean_radiance`.
     """
-    return _shared_fits(max_density).formulas[-1](n, t, v, radiance, albedo, density, alpha)
+    return _shared_fits(max_density).formula("ambient_light")(
+        n, t, v, radiance, albedo, density, alpha
+    )
 
 
 @dataclass(frozen=True)
@@ -205,31 +181,25 @@ class Material:
     `deferred` adds `diffuse`, which uses `brightness` and `wrap`.
     """
 
-    name: str = "material"
-    density: float = 0.2
-    spread: float = 0.2
-    tilt: float = 0.0
-    phase: Phase = "sggx"
-    p_s: Literal["refined", "published", "exact"] = "refined"
-    energy: Literal["preserving", "published"] = "preserving"
-    ambient: Literal["fitted", "published"] = "fitted"
-    deferred: bool = False
-    brightness: float = 5.0
-    wrap: float = 0.2
+    name: str = _MATERIAL.name
+    density: float = _MATERIAL.density
+    spread: float = _MATERIAL.spread
+    tilt: float = _MATERIAL.tilt
+    phase: Phase = _MATERIAL.phase
+    p_s: Literal["refined", "published", "exact"] = _MATERIAL.p_s
+    energy: Literal["preserving", "published"] = _MATERIAL.energy
+    ambient: Literal["fitted", "published"] = _MATERIAL.ambient
+    deferred: bool = _MATERIAL.deferred
+    brightness: float = _MATERIAL.brightness
+    wrap: float = _MATERIAL.wrap
 
     @functools.lru_cache(maxsize=32)  # noqa: B019 (a material is a small value, not a resource)
-    def _baked(self, max_density: float = 1.0) -> _fuzz.BakedMaterial:
-        form = choose("p_s", self.p_s, {**_fuzz.Form.__members__, "exact": None})
-        material = _fuzz.Material(
-            self.name, self.density, self.spread, self.tilt, _phase(self.phase), form,
-            choose("energy", self.energy, {"preserving": True, "published": False}),
-            choose("ambient", self.ambient, {"fitted": True, "published": False}),
-            self.deferred, self.brightness, self.wrap,
-        )  # fmt: skip
-        return _fuzz.bake_material(material, _shared_fits(max(max_density, self.density)))
+    def _baked(self) -> _core.Products:
+        shared = _shared_fits(max(_DEFAULT.max_density, self.density))
+        return _fuzz.material_products(asdict(self), shared)
 
     def _formula(self, name: str) -> _core.Formula:
-        formulas = {formula.name: formula for formula in self._baked().formulas}
+        formulas = {formula.name: formula for formula in self._baked().header.formulas}
         if f"{self.name}_{name}" not in formulas:
             raise AttributeError(f"{name} needs a material made with deferred=True")
         return documented(formulas[f"{self.name}_{name}"])
@@ -256,8 +226,9 @@ class Material:
 
     def emit(self, language: str, prefix: str = "sf_") -> str:
         """A header with this material's functions alone."""
-        return _core.emit("fuzz", "", self._baked().formulas, [], language, prefix)
+        return self._baked().header.emit(language, prefix)
 
 
-CRUSHED_VELVET = Material("crushed_velvet", density=0.2, spread=0.2, tilt=math.radians(23))
-DEFERRED = Material("deferred", density=0.5, spread=0.9, phase="schlick", deferred=True)
+_EXAMPLES = {settings["name"]: Material(**settings) for settings in _DEFAULT.materials}
+CRUSHED_VELVET = _EXAMPLES["crushed_velvet"]
+DEFERRED = _EXAMPLES["deferred"]

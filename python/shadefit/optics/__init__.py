@@ -13,45 +13,18 @@ from numpy.typing import ArrayLike
 from .._arrays import Floats, call_target, choose
 from .._core import optics as _optics
 from .._fit import Fit
-from .._formulas import by_name
+from .._formulas import publish
 from .._lut import Lut
-from .spectra import WAVELENGTHS_NM, Space, colour_weights
+from .._settings import defaults_of
+from .spectra import WAVELENGTHS_NM, Space
 from .spectra import Material as Material
+from .spectra import colour_weights as colour_weights
 from .spectra import spectrum_to_rgb as spectrum_to_rgb
 
-_formulas = by_name(__name__, _optics.shader_formulas())
-
-fresnel = _formulas["fresnel"]
-fresnel_dielectric = _formulas["fresnel_dielectric"]
-f0_from_index = _formulas["f0_from_index"]
-index_from_f0 = _formulas["index_from_f0"]
-fresnel_schlick = _formulas["fresnel_schlick"]
-mean_schlick = _formulas["mean_schlick"]
-fresnel_gaussian = _formulas["fresnel_gaussian"]
-fresnel_f82 = _formulas["fresnel_f82"]
-fresnel_exponential = _formulas["fresnel_exponential"]
-ggx_d = _formulas["ggx_d"]
-beckmann_d = _formulas["beckmann_d"]
-phong_d = _formulas["phong_d"]
-ggx_g1 = _formulas["ggx_g1"]
-ggx_visibility = _formulas["ggx_visibility"]
-smith_g2 = _formulas["smith_g2"]
-ggx_g1_karis = _formulas["ggx_g1_karis"]
-ggx_g2_hammon = _formulas["ggx_g2_hammon"]
-beckmann_slope = _formulas["beckmann_slope"]
-ggx_brdf = _formulas["ggx_brdf"]
-multiple_scattering_lobe = _formulas["multiple_scattering_lobe"]
-multiple_scattering_scale = _formulas["multiple_scattering_scale"]
-lambert = _formulas["lambert"]
-oren_nayar = _formulas["oren_nayar"]
-burley_diffuse = _formulas["burley_diffuse"]
-eon_albedo = _formulas["eon_albedo"]
-eon_albedo_fast = _formulas["eon_albedo_fast"]
-eon_diffuse = _formulas["eon_diffuse"]
-thin_film_belcour = _formulas["thin_film_belcour"]
-thin_film_xyz = _formulas["thin_film_xyz"]
-thin_film_xyz_fast = _formulas["thin_film_xyz_fast"]
-rgb_from_reflectance_xyz = _formulas["rgb_from_reflectance_xyz"]
+_DEFAULT = defaults_of(_optics.settings())
+_FILM = defaults_of(_optics.film_settings())
+_formulas = publish(globals(), _optics.shader_formulas())
+__getattr__ = _formulas.attribute
 
 
 def mean_fresnel(n: ArrayLike) -> Floats:
@@ -114,29 +87,32 @@ def thin_film_colour(
     )  # fmt: skip
 
 
-def dfg_lut(size: int = 128, layout: Literal["warped", "conventional"] = "warped") -> Lut:
-    """(A, B) with rows of roughness and columns of n_dot_v. Texels are right to 1e-4.
+def dfg_lut(
+    size: int = _DEFAULT.dfg_size, layout: Literal["warped", "conventional"] = _DEFAULT.dfg_layout
+) -> Lut:
+    """`dfg` with rows of roughness and columns of n_dot_v. Texels are right to 1e-4.
 
     A conventional table is sampled directly at (n_dot_v, roughness), as most engines do.
     """
-    conventional = choose("layout", layout, {"warped": False, "conventional": True})
-    return Lut(_optics.dfg_lut(max(size, 0), conventional))
+    return Lut(_optics.dfg_lut({"dfg_size": size, "dfg_layout": layout}))
 
 
-def mean_ggx_albedo_lut(size: int = 32) -> Lut:
+def mean_ggx_albedo_lut(size: int = _optics.MEAN_ALBEDO_TEXELS) -> Lut:
     return Lut(_optics.mean_ggx_albedo_lut(max(size, 0)))
 
 
 def thin_film_lut(
-    n_film: float = 1.33,
-    n_base: complex = 1.0,
-    max_thickness_nm: float = 1000.0,
-    size: tuple[int, int] = (32, 128),
+    n_film: float = _FILM.n_film,
+    n_base: complex = _FILM.n_base,
+    max_thickness_nm: float = _FILM.max_thickness_nm,
+    size: tuple[int, int] = (_FILM.rows, _FILM.columns),
 ) -> Lut:
     """`thin_film_colour` with rows of cos_theta, from 0.05, and columns of thickness."""
-    indices = [n_film, n_base.real, n_base.imag]
-    rows, columns = (max(side, 0) for side in size)
-    return Lut(_optics.thin_film_lut(_observer("srgb"), indices, max_thickness_nm, rows, columns))
+    film = {
+        "n_film": n_film, "n_base": n_base.real, "kappa_base": n_base.imag,
+        "max_thickness_nm": max_thickness_nm, "rows": size[0], "columns": size[1],
+    }  # fmt: skip
+    return Lut(_optics.thin_film_lut(_observer("srgb"), film))
 
 
 def fit_fresnel(n: complex = 1.5, kappa: float = 0.0, published: bool = False) -> Fit:

@@ -72,7 +72,7 @@ def _within(name: str, value: ArrayLike, high: float = 1.0, lanes: int = 1) -> A
 
 
 def _header(topic: str, *formulas: _core.Formula) -> str:
-    return _core.emit(topic, "", list(formulas), [], "wgsl", "sf_")
+    return _core.Header(topic, "", formulas).emit("wgsl")
 
 
 _IRRADIANCE = "(sky + 2.0 / 3.0 * sky_y * n.y)"
@@ -125,7 +125,7 @@ class Fuzz:
             "density": material.density,
             "q": fuzz.q_integral(material.density),
         }
-        header = _header("fuzz", fuzz.transmittance, *material._baked().formulas)
+        header = _header("fuzz", fuzz.transmittance, *material._baked().header.formulas)
         return Shader(header, choose("step", self.step, bodies), values)
 
     def truth(self, pixels: Any, u: Any, light: float, sky: float) -> Any:
@@ -169,8 +169,8 @@ class Skin:
         body = f"""
             let mean = {"0.0" if self.curvature == "zero" else "0.5 * (tensor.x + tensor.z)"};
             let k = {choose("curvature", self.curvature, kinds)};
-            let lit = vec3f(sf_skin_diffuse_lookup(diffuse, linear, k, dot(n, u)));
-            let z = vec3f(sf_skin_zonal_lookup(zonal, linear, mean, 1.0));
+            let lit = vec3f(sf_skin_diffuse_lut(diffuse, linear, dot(n, u), k));
+            let z = vec3f(sf_skin_zonal_lut(zonal, linear, 1.0, mean));
             let shaded = sf_skin_ambient_light(vec3f(sky), vec3f(sky_y * n.y), vec3f(0.0), z, z);
             colour = {"vec3f(4.0 * k)" if self.show_curvature else shaded};
         """

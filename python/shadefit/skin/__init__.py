@@ -4,7 +4,7 @@ Lengths are millimetres and curvature is in 1/mm, convex positive. See docs/skin
 """
 
 from .._core import skin as _skin
-from .._formulas import by_name
+from .._formulas import publish
 from ._curvature import Curvature, curvature
 from ._lighting import (
     DiffuseFit,
@@ -20,12 +20,9 @@ from ._lighting import (
 )
 from ._profile import MEASURED, Profile
 
-_formulas = by_name(__name__, _skin.shader_formulas())
+_formulas = publish(globals(), _skin.shader_formulas())
+__getattr__ = _formulas.attribute
 
-unpack_curvature = _formulas["unpack_curvature"]
-directional_curvature = _formulas["directional_curvature"]
-slope_curvature = _formulas["slope_curvature"]
-ambient_light = _formulas["ambient_light"]
 
 __all__ = [
     "MEASURED",
@@ -33,17 +30,14 @@ __all__ = [
     "DiffuseFit",
     "Profile",
     "ambient",
-    "ambient_light",
     "ambient_lut",
     "curvature",
     "diffuse",
     "diffuse_from_radial",
     "diffuse_lut",
-    "directional_curvature",
     "fit_diffuse",
     "fit_spherical_gaussian",
     "shadow",
     "shadow_lut",
-    "slope_curvature",
-    "unpack_curvature",
 ]
+__all__ += list(_formulas)

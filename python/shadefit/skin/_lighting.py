@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._arrays import Floats, choose
+from .._arrays import Floats
 from .._core import skin as _skin
 from .._fit import Fit
 from .._lut import Lut
+from .._settings import defaults_of
 from ._profile import Profile
 
 if TYPE_CHECKING:
@@ -23,16 +24,15 @@ Layout = Literal["warped", "linear", "faceworks"]
 Filter = Literal["smoothstep", "box"]
 Size = int | tuple[int, int]
 
+_DEFAULT = defaults_of(_skin.settings())
+_SHADOW = defaults_of(_skin.shadow_settings())
+
 
 def _sides(size: Size) -> list[int]:
     sides = [operator.index(n) for n in (size if isinstance(size, tuple | list) else (size, size))]
     if len(sides) != 2 or min(sides) < 2:
         raise ValueError(f"size is {size}, but must be (rows, columns), each at least 2")
     return sides
-
-
-def _penumbra(filter: Filter, sharpening: float, fade: float) -> _skin.Penumbra:
-    return _skin.Penumbra(choose("filter", filter, _skin.Filter.__members__), sharpening, fade)
 
 
 def diffuse(profile: Profile, n_dot_l: ArrayLike, curvature: ArrayLike) -> Floats:
@@ -60,45 +60,52 @@ def shadow(
     profile: Profile,
     shadow: ArrayLike,
     inverse_width: ArrayLike,
-    sharpening: float = 10.0,
-    filter: Filter = "smoothstep",
-    fade: float = 0.04,
+    sharpening: float = _SHADOW.sharpening,
+    filter: Filter = _SHADOW.filter,
+    fade: float = _SHADOW.fade,
 ) -> Floats:
     """The scattered light that replaces a filtered shadow term, shaped (..., channels).
 
     `inverse_width` is 1 / the penumbra's width in mm, and the real edge is `sharpening` times
     narrower. With `fade=0` it is the plain integral, whose value at 0 would light the whole umbra.
     """
-    target = functools.partial(_skin.shadow, profile._core, _penumbra(filter, sharpening, fade))
+    penumbra = {"filter": filter, "sharpening": sharpening, "fade": fade}
+    target = functools.partial(_skin.shadow, profile._core, penumbra)
     return profile._call(target, shadow=shadow, inverse_width=inverse_width)
 
 
 def diffuse_lut(
-    profile: Profile, size: Size = (32, 32), max_curvature: float = 1.0, layout: Layout = "warped"
+    profile: Profile,
+    size: Size = _DEFAULT.size,
+    max_curvature: float = _DEFAULT.max_curvature,
+    layout: Layout = _DEFAULT.layout,
 ) -> Lut:
     """`diffuse` with rows of curvature and columns of n_dot_l."""
-    rows, columns = _sides(size)
-    texels = choose("layout", layout, _skin.Layout.__members__)
-    return Lut(_skin.diffuse_lut(profile._core, rows, columns, max_curvature, texels))
+    settings = {"size": _sides(size), "max_curvature": max_curvature, "layout": layout}
+    return Lut(_skin.diffuse_lut(profile._core, settings))
 
 
-def ambient_lut(profile: Profile, size: int = 64, max_curvature: float = 1.0) -> Lut:
+def ambient_lut(
+    profile: Profile,
+    size: int = _DEFAULT.ambient_size,
+    max_curvature: float = _DEFAULT.max_curvature,
+) -> Lut:
     """`ambient` with `size` rows of mean curvature, and a column for each of the three bands."""
     return Lut(_skin.ambient_lut(profile._core, _sides(size)[0], max_curvature))
 
 
 def shadow_lut(
     profile: Profile,
-    size: Size = (32, 128),
-    min_width: float = 8.0,
-    sharpening: float = 10.0,
-    filter: Filter = "smoothstep",
-    fade: float = 0.04,
+    size: Size = _SHADOW.size,
+    min_width: float = _SHADOW.min_width,
+    sharpening: float = _SHADOW.sharpening,
+    filter: Filter = _SHADOW.filter,
+    fade: float = _SHADOW.fade,
 ) -> Lut:
     """`shadow` with rows of inverse width, from 0 to 1 / min_width, and columns of shadow."""
-    rows, columns = _sides(size)
-    penumbra = _penumbra(filter, sharpening, fade)
-    return Lut(_skin.shadow_lut(profile._core, rows, columns, min_width, penumbra))
+    penumbra = {"filter": filter, "sharpening": sharpening, "fade": fade}
+    table = {"size": _sides(size), "min_width": min_width, **penumbra}
+    return Lut(_skin.shadow_lut(profile._core, table))
 
 
 @dataclass(frozen=True)
@@ -139,12 +146,14 @@ class DiffuseFit:
         return png_of(self.plot())
 
 
-def fit_diffuse(profile: Profile, max_curvature: float = 1.0) -> DiffuseFit:
+def fit_diffuse(profile: Profile, max_curvature: float = _DEFAULT.max_curvature) -> DiffuseFit:
     """A formula for `diffuse` on curvatures from 0 to `max_curvature`."""
     return DiffuseFit(tuple(map(Fit, _skin.fit_diffuse(profile._core, max_curvature))))
 
 
-def fit_spherical_gaussian(profile: Profile, channel: int = 0, max_curvature: float = 1.0) -> Fit:
+def fit_spherical_gaussian(
+    profile: Profile, channel: int = 0, max_curvature: float = _DEFAULT.max_curvature
+) -> Fit:
     """The published rival of `fit_diffuse`, for one channel."""
     if channel not in range(profile.channels):
         raise ValueError(f"channel is {channel}, but must be from 0 to {profile.channels - 1}")

@@ -101,11 +101,8 @@ class Profile:
     @staticmethod
     def deon_luebke() -> Profile:
         """The six Gaussians of d'Eon and Luebke 2007, for fair skin."""
-        red = [0.233, 0.100, 0.118, 0.113, 0.358, 0.078]
-        green = [0.455, 0.336, 0.198, 0.007, 0.004, 0]
-        blue = [0.649, 0.344, 0, 0.007, 0, 0]
-        variances = [0.0064, 0.0484, 0.187, 0.567, 1.99, 7.41]
-        return Profile.gaussians(variances, np.transpose([red, green, blue]))
+        fair = _skin.deon_luebke()
+        return Profile.gaussians(fair.variances, np.transpose(fair.weights))
 
     @staticmethod
     def burley(d: ArrayLike) -> Profile:

@@ -1,16 +1,16 @@
-"""The skin header: curvature functions, and three LUTs and a fit for each profile."""
+"""The skin table of a recipe."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from .. import _core, skin
-from .._fit import Fit
-from .._products import Header
+from .. import skin
+from .._core import skin as _skin
+from .._products import Products
+from .._recipes import schema_of, settings_of
+from .._settings import defaults_of
 from ..io.schema import DistinctNames, Name, Schema
 from ..io.sources import File
-
-Sides = Annotated[list[Annotated[int, Field(ge=2, le=8192)]], Field(min_length=2, max_length=2)]
 
 
 class Gaussians(Schema):
@@ -21,7 +21,7 @@ class Gaussians(Schema):
 class Dipole(Schema):
     scattering: list[float]
     absorption: list[float]
-    eta: float = 1.3
+    eta: float | None = None
 
 
 class Material(Schema):
@@ -52,50 +52,15 @@ class Material(Schema):
             return skin.Profile.dipole(self.measured)
         return skin.Profile.from_csv(self.table) if self.table else skin.Profile.deon_luebke()
 
-
-class Shadow(Schema):
-    size: Sides = [32, 128]
-    min_width: float = Field(default=8.0, gt=0)
-    sharpening: float = Field(default=10.0, ge=1, le=100)
-    filter: Literal["smoothstep", "box"] = "smoothstep"
-    fade: float = Field(default=0.04, ge=0, le=0.5)
+    def settings(self) -> dict[str, Any]:
+        return {"name": self.name, "profile": self.build()._core}
 
 
-class Settings(Schema):
-    max_curvature: float = Field(default=1.0, gt=0)
-    size: Sides = [32, 32]
-    layout: Literal["warped", "linear", "faceworks"] = "warped"
-    ambient_size: int = Field(default=64, ge=2, le=16384)
-    shadow: Shadow = Shadow()
-    materials: Annotated[list[Material], DistinctNames] = [Material(name="human")]
+_MATERIALS = [Material(name=each["name"]) for each in defaults_of(_skin.settings()).materials]
+Settings = schema_of(
+    _skin.settings(), materials=(Annotated[list[Material], DistinctNames], _MATERIALS)
+)
 
 
-def bake(settings: Settings) -> list[Header]:
-    formulas, luts, limit = list(_core.skin.shader_formulas()), [], settings.max_curvature
-    fits: list[Fit] = []
-    rivals = {}
-    constants = [_core.Constant("max_curvature", limit, "The range of the LUTs and fits, in 1/mm.")]
-    for material in settings.materials:
-        profile, name, shadow = material.build(), material.name, settings.shadow
-        tables = (
-            skin.diffuse_lut(profile, (settings.size[0], settings.size[1]), limit, settings.layout),
-            skin.ambient_lut(profile, settings.ambient_size, limit),
-            skin.shadow_lut(profile, **shadow.model_dump()),
-        )
-        luts += [table.renamed(f"{name}_{table.name}") for table in tables]
-        channels = skin.fit_diffuse(profile, limit).channels
-        formulas.append(skin.DiffuseFit(channels, f"{name}_diffuse_fit").formula)
-        fits += [fit.renamed(f"{name}_{fit.name}") for fit in channels]
-        rivals[fits[-len(channels)].name] = skin.fit_spherical_gaussian(profile, 0, limit)
-        if settings.shadow.fade > 0:
-            leak = skin.shadow(
-                profile, 0, 1 / shadow.min_width, shadow.sharpening, shadow.filter, 0
-            )
-            comment = "The light that the shadow LUT's fade keeps out of the umbra."
-            constants.append(_core.Constant(f"{name}_faded_leak", float(leak.max()), comment))
-    summary = (
-        "Pre-integrated skin, after Penner 2011 and Patry 2020. For each light, take "
-        "directional_curvature or slope_curvature of the vertex's tensor, and use a material's "
-        "diffuse lookup or fit in place of saturate(n.l). Albedo and 1 / pi stay outside."
-    )
-    return [Header("skin", summary, formulas, fits, rivals, luts, constants)]
+def bake(settings: Schema) -> list[Products]:
+    return [Products(_skin.products(settings_of(settings)))]

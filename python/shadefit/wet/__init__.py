@@ -14,21 +14,16 @@ from .. import optics
 from .._arrays import Columns, Floats, call_target, choose, scalar_map, unmasked
 from .._core import wet as _wet
 from .._fit import Fit
-from .._formulas import by_name
+from .._formulas import publish
+from .._settings import defaults_of
 
 Model = Literal["film", "porous"]
 Recipe = Literal["ours", "lagarde", "lagarde_flood", "naughty_dog"]
 
-_WATER = 4 / 3
+_LIQUID = defaults_of(_wet.liquid_settings())
 _FLAT = (0.0, 0.0, 1.0)
-_formulas = by_name(__name__, _wet.shader_formulas() + _wet.reference_formulas())
-
-porous_two_flux = _formulas["porous_two_flux"]
-film_transmission = _formulas["film_transmission"]
-layered_brdf = _formulas["layered_brdf"]
-porosity_from_roughness = _formulas["porosity_from_roughness"]
-flood_level = _formulas["flood_level"]
-drying_wetness = _formulas["drying_wetness"]
+_formulas = publish(globals(), _wet.shader_formulas() + _wet.reference_formulas())
+__getattr__ = _formulas.attribute
 
 
 @functools.lru_cache(maxsize=64)
@@ -46,23 +41,29 @@ def _two_constants(target: Callable[[Columns], Columns], **arguments: ArrayLike)
     return both if is_typed else both.tolist()
 
 
-def film_constants(n_liquid: ArrayLike = _WATER, n_solid: ArrayLike = 1.5) -> Any:
+def film_constants(
+    n_liquid: ArrayLike = _LIQUID.n_liquid, n_solid: ArrayLike = _LIQUID.n_solid
+) -> Any:
     """Lekner and Dorf's (p, c): the share trapped by the film, and the gain in light entering the solid."""
     return _two_constants(_wet.film_constants, n_liquid=n_liquid, n_solid=n_solid)
 
 
-def submerged_albedo(dry: ArrayLike, n_liquid: ArrayLike = _WATER, n_solid: ArrayLike = 1.5) -> Any:
+def submerged_albedo(
+    dry: ArrayLike, n_liquid: ArrayLike = _LIQUID.n_liquid, n_solid: ArrayLike = _LIQUID.n_solid
+) -> Any:
     """The solid's own albedo under the liquid."""
     return _formulas["submerged_albedo"](dry, film_constants(n_liquid, n_solid)[1])
 
 
-def film_albedo(dry: ArrayLike, n_liquid: ArrayLike = _WATER, n_solid: ArrayLike = 1.5) -> Any:
+def film_albedo(
+    dry: ArrayLike, n_liquid: ArrayLike = _LIQUID.n_liquid, n_solid: ArrayLike = _LIQUID.n_solid
+) -> Any:
     """The body albedo under a film: the base colour, if the renderer applies the film's Fresnel."""
     return _formulas["film_body_albedo"](dry, *film_constants(n_liquid, n_solid))
 
 
 def film_diffuse_albedo(
-    dry: ArrayLike, n_liquid: ArrayLike = _WATER, n_solid: ArrayLike = 1.5
+    dry: ArrayLike, n_liquid: ArrayLike = _LIQUID.n_liquid, n_solid: ArrayLike = _LIQUID.n_solid
 ) -> Any:
     """The diffuse part of the albedo under a uniform sky."""
     body = film_albedo(dry, n_liquid, n_solid)
@@ -71,8 +72,8 @@ def film_diffuse_albedo(
 
 def film_total_albedo(
     dry: ArrayLike,
-    n_liquid: ArrayLike = _WATER,
-    n_solid: ArrayLike = 1.5,
+    n_liquid: ArrayLike = _LIQUID.n_liquid,
+    n_solid: ArrayLike = _LIQUID.n_solid,
     cos_theta: ArrayLike = 1.0,
 ) -> Any:
     """With the film's mirror reflection. A very dark surface gets brighter."""
@@ -81,18 +82,18 @@ def film_total_albedo(
 
 
 def invert_film_albedo(
-    wet: ArrayLike, n_liquid: ArrayLike = _WATER, n_solid: ArrayLike = 1.5
+    wet: ArrayLike, n_liquid: ArrayLike = _LIQUID.n_liquid, n_solid: ArrayLike = _LIQUID.n_solid
 ) -> Any:
     """The dry albedo whose `film_albedo` is `wet`."""
     return _formulas["film_dry_albedo"](wet, *film_constants(n_liquid, n_solid))
 
 
-def porous_albedo(dry: ArrayLike, k: ArrayLike = 0.235) -> Any:
+def porous_albedo(dry: ArrayLike, k: ArrayLike = _LIQUID.k) -> Any:
     """Albedo with liquid in the pores. k is (1 - g) of the wet grains over that of the dry ones."""
     return _formulas["porous_albedo"](dry, k)
 
 
-def invert_porous_albedo(wet: ArrayLike, k: ArrayLike = 0.235) -> Any:
+def invert_porous_albedo(wet: ArrayLike, k: ArrayLike = _LIQUID.k) -> Any:
     """The dry albedo whose `porous_albedo` is `wet`."""
     return _formulas["porous_dry_albedo"](wet, k)
 
@@ -102,7 +103,7 @@ def chandrasekhar_h(cosine: ArrayLike, omega: ArrayLike) -> Floats:
     return call_target(_wet.chandrasekhar_h, cosine=cosine, omega=omega)
 
 
-def film_shares(tau: ArrayLike = 0.0, n_liquid: ArrayLike = _WATER) -> Any:
+def film_shares(tau: ArrayLike = 0.0, n_liquid: ArrayLike = _LIQUID.n_liquid) -> Any:
     """The shares of the solid's diffuse light that return to it (`trapped`), and that escape."""
     return _two_constants(_wet.film_shares, n_liquid=n_liquid, tau=tau)
 
@@ -112,7 +113,7 @@ def film_brdf(
     n_dot_v: ArrayLike,
     submerged: ArrayLike,
     tau: ArrayLike = 0.0,
-    n_liquid: ArrayLike = _WATER,
+    n_liquid: ArrayLike = _LIQUID.n_liquid,
 ) -> Any:
     """A smooth film of optical depth tau on Lambert, less the mirror term. It is exact."""
     trapped, _ = film_shares(tau, n_liquid)
@@ -120,7 +121,10 @@ def film_brdf(
 
 
 def film_directional_albedo(
-    cosine: ArrayLike, submerged: ArrayLike, tau: ArrayLike = 0.0, n_liquid: ArrayLike = _WATER
+    cosine: ArrayLike,
+    submerged: ArrayLike,
+    tau: ArrayLike = 0.0,
+    n_liquid: ArrayLike = _LIQUID.n_liquid,
 ) -> Any:
     """The albedo of `film_brdf` for light at this cosine, with the mirror term."""
     shares = film_shares(tau, n_liquid)
@@ -134,13 +138,14 @@ def _model(name: Model) -> _wet.Model:
 def fit_albedo(
     model: Model = "film",
     ops: int = 3,
-    n_liquid: float = _WATER,
-    n_solid: float = 1.5,
-    k: float = 0.235,
+    n_liquid: float = _LIQUID.n_liquid,
+    n_solid: float = _LIQUID.n_solid,
+    k: float = _LIQUID.k,
     published: bool = False,
 ) -> Fit:
     """The wet albedo in 2 or 3 ops, exact at both ends. The published rival is Naughty Dog's square."""
-    return Fit(_wet.fit_albedo(_model(model), ops, _wet.Liquid(n_liquid, n_solid, k))[published])
+    liquid = {"n_liquid": n_liquid, "n_solid": n_solid, "k": k}
+    return Fit(_wet.fit_albedo(_model(model), ops, liquid)[published])
 
 
 def fit_measurements(
@@ -148,8 +153,8 @@ def fit_measurements(
     wet: ArrayLike,
     model: Model = "porous",
     absorption: ArrayLike | None = None,
-    n_liquid: float = _WATER,
-    n_solid: float = 1.5,
+    n_liquid: float = _LIQUID.n_liquid,
+    n_solid: float = _LIQUID.n_solid,
 ) -> Fit:
     """Fits `k`, or the film's `trapped`, to measured pairs or spectra, without their mirror term.
 
@@ -165,13 +170,8 @@ def fit_measurements(
     per_mm = unmasked("absorption", [] if absorption is None else absorption).astype(float)
     if per_mm.shape == before.shape[-1:]:
         per_mm = np.broadcast_to(per_mm, before.shape).copy()
-    liquid = _wet.Liquid(n_liquid, n_solid, 1.0)
+    liquid = {"n_liquid": n_liquid, "n_solid": n_solid}
     return Fit(_wet.fit_measurements(_model(model), before, after, per_mm, liquid))
-
-
-@functools.lru_cache(maxsize=8)
-def _wetting(n_liquid: float = _WATER, n_solid: float = 1.5, k: float = 0.235) -> _wet.Wetting:
-    return _wet.Wetting(_wet.Liquid(n_liquid, n_solid, k))
 
 
 def wet_surface(
@@ -198,7 +198,7 @@ def wet_surface(
     }
     formula = choose("recipe", recipe, {"ours": _water_surface(), **recipes})
     if porosity is None:
-        porosity = porosity_from_roughness(roughness)
+        porosity = _formulas["porosity_from_roughness"](roughness)
         porosity = porosity if isinstance(roughness, np.ndarray) else porosity.tolist()
     dry = {
         "albedo": albedo, "roughness": roughness, "f0": f0, "metalness": metalness,
@@ -210,7 +210,7 @@ def wet_surface(
 
 @functools.cache
 def _water_surface() -> Any:
-    return _wetting().formulas[-1]
+    return _wet.products({}).formula("wet_surface")
 
 
 def drying_times(is_wet: ArrayLike, edge_time: float, time_per_texel: float) -> Floats:

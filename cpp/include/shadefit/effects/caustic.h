@@ -6,22 +6,55 @@
 
 #include "shadefit/fit/fit.h"
 #include "shadefit/lut/lut.h"
+#include "shadefit/products/settings.h"
 
 namespace shadefit::effects {
 
+inline constexpr Range kLensIndices = closed(1, 2);
+/// The widths of the Gaussian that keeps a caustic's folds finite.
+inline constexpr Range kBlurs = closed(0.015, 0.15);
+
+struct Droplet {
+  double contact_angle = 60.0 * (kPi / 180.0);
+  double ior = 4.0 / 3.0;
+  double blur = 0.06;
+
+  void each_setting(this auto& self, auto visit) {
+    visit("contact_angle", self.contact_angle, angle_within(closed(0.01, 0.5 * kPi)));
+    visit("ior", self.ior, kLensIndices);
+    visit("blur", self.blur, kBlurs);
+  }
+};
+
+/// The three lengths share any unit.
+struct Eye {
+  double cornea_radius = 7.8;
+  double aperture_radius = 5.8;
+  double iris_depth = 3.6;
+  double ior = 1.336;
+  double blur = 0.04;
+
+  void each_setting(this auto& self, auto visit) {
+    visit("cornea_radius", self.cornea_radius, above(0));
+    visit("aperture_radius", self.aperture_radius, above(0));
+    visit("iris_depth", self.iris_depth, above(0));
+    visit("ior", self.ior, kLensIndices);
+    visit("blur", self.blur, kBlurs);
+  }
+};
+
 /// For light along a drop's axis, over the radius at which a ray enters: where it lands, and the
 /// irradiance there. It is a closed form, with no blur.
-Columns axial_droplet_light(double contact_angle, double ior, const Columns& points);
+Columns axial_droplet_light(const Droplet& droplet, const Columns& points);
 
 class Caustic {
  public:
   /// Irradiance through the drop, relative to dry ground, for tilts to 70 degrees. Rays that leave
   /// through its far side count; reflected ones do not.
-  static Caustic droplet(double contact_angle, double ior, double blur);
+  static Caustic droplet(const Droplet& droplet);
 
-  /// Irradiance on the iris under a beam of irradiance 1. The three lengths share any unit.
-  static Caustic eye(double cornea_radius, double aperture_radius, double iris_depth, double ior,
-                     double blur);
+  /// Irradiance on the iris under a beam of irradiance 1.
+  static Caustic eye(const Eye& eye);
 
   /// Over (sin_tilt, across, along), seen through a Gaussian of width `blur`, which keeps a
   /// caustic's folds finite.

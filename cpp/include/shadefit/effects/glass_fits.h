@@ -5,6 +5,10 @@
 
 namespace shadefit::effects {
 
+inline constexpr Range kIceIndices = closed(1.05, 4);
+/// Past these, the widest rays of the cone's domain come near total reflection.
+inline constexpr Range kGlassIndices = closed(1, 1.8);
+
 /// The length of subsurface_offset per unit depth, over (sine, cosine) of view angles to 80
 /// degrees, against offset limiting.
 fit::Contest fit_subsurface_offset(double ior);

@@ -10,8 +10,7 @@ namespace shadefit::effects {
 expr::Domains domains();
 
 /// Every formula that needs no fitted constant, by subject.
-std::map<std::string, std::vector<expr::Formula>> shader_formulas(int parallax_steps = 16,
-                                                                  int secants = 1);
+std::map<std::string, std::vector<expr::Formula>> shader_formulas(int parallax_steps, int secants);
 
 /// A base and `layers` more in one pass, wetted once by the wet topic's `wet_surface`:
 /// (base, layer_1..., up, water_level, water_normal) -> a finished material.

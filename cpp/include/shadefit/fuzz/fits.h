@@ -7,6 +7,8 @@
 
 namespace shadefit::fuzz {
 
+inline constexpr Range kMaxDensities = closed(0.01, 100);
+
 enum class Form { published, refined };
 
 /// The values that alpha or k may take.
@@ -20,7 +22,7 @@ fit::Fit fit_p_s(Phase phase, double shape, double tilt, Form form);
 expr::FunctionPtr p_s_quadratic();
 
 /// Those two vectors over (shape, tilt).
-std::array<lut::Lut, 2> p_s_coefficient_luts(Phase phase, std::size_t size = 65);
+std::array<lut::Lut, 2> p_s_coefficient_luts(Phase phase, std::size_t size);
 
 /// The published quadratic with each coefficient fitted in turn: a fit over
 /// (n_dot_u, t_dot_u, shape, tilt).
@@ -30,12 +32,12 @@ fit::Fit fit_p_s_two_stage(Phase phase);
 fit::Fit fit_mean_p_s();
 
 /// G / (2 pi) over (n_dot_v, density). Its cost includes P_e.
-fit::Fit fit_g(double max_density = 1.0);
+fit::Fit fit_g(double max_density);
 
 /// The same fit as a function of (n_dot_v, density, p_e), for shaders that have P_e already.
 expr::FunctionPtr g_given_p_e(const fit::Fit& g);
 
-fit::Fit fit_q(double max_density = 1.0);
+fit::Fit fit_q(double max_density);
 
 /// One material's fibres.
 struct Fibres {

@@ -1,11 +1,14 @@
 // Ground truth that has no closed form. Each is a target: columns of arguments in, one column out.
 #pragma once
 
+#include <array>
+
 #include "shadefit/math/columns.h"
 
 namespace shadefit::fuzz {
 
 enum class Phase { sggx, schlick };
+constexpr auto names_of(Phase /*phase*/) { return std::array{"sggx", "schlick"}; }
 
 /// (k) -> r: 1 / the largest integral of the Schlick fibre's lobe over v, which is at u normal to
 /// t.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,15 +43,29 @@ struct Lut {
   Column offset;
   /// Empty in a table that was loaded.
   GridTarget truth;
+  /// The lookup takes its inputs from the last axis to the first. That lets it match the exact
+  /// function's order while the texture keeps its layout.
+  bool width_first = false;
+  /// The format to store it in, if not the default.
+  std::optional<Texel> texel = std::nullopt;
+  /// What measure() gave, if the caller kept it.
+  std::optional<std::array<Error, 4>> errors = std::nullopt;
 
+  /// `texel`, or else float16 if the values fit it, and float32 if not.
+  [[nodiscard]] Texel stored_as() const;
+  /// NAME_lookup, or NAME_lut if the inputs come width first.
+  [[nodiscard]] std::string lookup_name() const;
   /// The same table with every channel remapped to [0, 1], as unorm formats need.
   [[nodiscard]] Lut normalised() const;
   /// For each Texel: the error of linear filtering and quantisation against the truth, at the
   /// texels and between them.
   [[nodiscard]] std::array<Error, 4> measure() const;
-  /// The shader function (texture, then the axes in order). `accuracy` goes into its comment.
-  [[nodiscard]] expr::Formula lookup(const std::string& accuracy = {}) const;
+  /// The shader function, of the texture and then the inputs. Its comment gives the error.
+  [[nodiscard]] expr::Formula lookup() const;
 };
+
+/// The table, with a lookup that takes its inputs from the last axis to the first.
+Lut looked_up_width_first(Lut table);
 
 /// Throws std::invalid_argument for faulty axes, too many texels, or a truth that is not finite.
 Lut tabulate(std::string name, expr::About about, std::vector<Axis> axes, GridTarget truth);

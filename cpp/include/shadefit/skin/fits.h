@@ -16,12 +16,6 @@ expr::Formula combine_diffuse_fits(const std::string& name, const std::vector<fi
 /// curvature.
 fit::Fit fit_spherical_gaussian(const Profile& profile, std::size_t channel, double max_curvature);
 
-struct Gaussians {
-  Column variances;
-  /// A column for each channel.
-  Columns weights;
-};
-
 /// Minimises the largest error in the share of light that leaves within any radius.
 Gaussians fit_gaussians(const Profile& profile, std::size_t count);
 

@@ -21,12 +21,28 @@ struct Channel {
   Piecewise rings = {};
 };
 
+struct Gaussians {
+  /// In square millimetres.
+  Column variances;
+  /// A column for each channel.
+  Columns weights;
+};
+
+/// The six Gaussians of d'Eon and Luebke 2007, for fair skin.
+inline Gaussians deon_luebke() {
+  return {{0.0064, 0.0484, 0.187, 0.567, 1.99, 7.41},
+          {{0.233, 0.100, 0.118, 0.113, 0.358, 0.078},
+           {0.455, 0.336, 0.198, 0.007, 0.004, 0},
+           {0.649, 0.344, 0, 0.007, 0, 0}}};
+}
+
 /// One to four channels. Each factory normalises them, and throws std::invalid_argument for values
 /// that make no profile.
 class Profile {
  public:
   /// `weights` has a column for each channel.
   static Profile gaussians(const Column& variances, const Columns& weights);
+  static Profile gaussians(const Gaussians& sum) { return gaussians(sum.variances, sum.weights); }
   /// Christensen and Burley 2015, with a distance d for each channel.
   static Profile burley(const Column& d);
   /// Jensen et al. 2001, from the reduced scattering and the absorption per mm.

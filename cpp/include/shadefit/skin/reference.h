@@ -3,9 +3,13 @@
 #pragma once
 
 #include "shadefit/lut/lut.h"
+#include "shadefit/products/settings.h"
 #include "shadefit/skin/profile.h"
 
 namespace shadefit::skin {
+
+inline constexpr Range kMaxCurvatures = left_open(0, 1e9);
+inline constexpr Range kTableSides = closed(2, 16384);
 
 /// D over (n_dot_l, curvature), which replaces max(n_dot_l, 0): the linear profile on a cylinder.
 Columns diffuse(const Profile& profile, const Columns& points);
@@ -27,7 +31,14 @@ struct Penumbra {
   /// Over this much of each end of the penumbra, the result fades to exactly 0 and 1. Without it,
   /// the whole umbra would glow.
   double fade = 0.04;
+
+  void each_setting(this auto& self, auto visit) {
+    visit("filter", self.filter);
+    visit("sharpening", self.sharpening, closed(1, 100));
+    visit("fade", self.fade, closed(0, 0.5));
+  }
 };
+constexpr auto names_of(Penumbra::Filter /*filter*/) { return std::array{"smoothstep", "box"}; }
 
 /// Scattered light over (shadow, inverse_width): the filtered shadow term, and 1 / the width of its
 /// penumbra in mm.
@@ -40,16 +51,29 @@ enum class Layout {
   /// Texels at the middles of equal cells.
   faceworks,
 };
+constexpr auto names_of(Layout /*layout*/) { return std::array{"warped", "linear", "faceworks"}; }
 
-/// Over (curvature, n_dot_l).
+/// It has rows of curvature and columns of n_dot_l.
 lut::Lut diffuse_lut(const Profile& profile, std::size_t rows, std::size_t columns,
                      double max_curvature, Layout layout = Layout::warped);
 
-/// Over (curvature, band).
+/// It has rows of curvature, and a column for each band.
 lut::Lut ambient_lut(const Profile& profile, std::size_t rows, double max_curvature);
 
-/// Over (inverse_width, shadow).
-lut::Lut shadow_lut(const Profile& profile, std::size_t rows, std::size_t columns, double min_width,
-                    const Penumbra& penumbra = {});
+struct ShadowTable {
+  /// Rows of inverse width, and columns of shadow.
+  std::array<std::size_t, 2> size{32, 128};
+  /// The narrowest penumbra, in mm.
+  double min_width = 8.0;
+  Penumbra penumbra = {};
+
+  void each_setting(this auto& self, auto visit) {
+    visit("size", self.size, kTableSides);
+    visit("min_width", self.min_width, above(1e-9));
+    self.penumbra.each_setting(visit);
+  }
+};
+
+lut::Lut shadow_lut(const Profile& profile, const ShadowTable& table = {});
 
 }  // namespace shadefit::skin

@@ -2,13 +2,22 @@
 #pragma once
 
 #include "shadefit/fit/contest.h"
+#include "shadefit/products/settings.h"
+#include "shadefit/wet/reference.h"
 
 namespace shadefit::wet {
 
 struct Liquid {
   double n_liquid = 4.0 / 3.0;
   double n_solid = 1.5;
+  /// 1 - g of the wet grains over that of the dry ones, where g is the mean cosine of scattering.
   double k = 0.235;
+
+  void each_setting(this auto& self, auto visit) {
+    visit("n_liquid", self.n_liquid, kLiquidIndices);
+    visit("n_solid", self.n_solid, kSolidIndices);
+    visit("k", self.k, closed(0.01, 1));
+  }
 };
 
 enum class Model { film, porous };
@@ -17,15 +26,8 @@ enum class Model { film, porous };
 /// both ends.
 fit::Contest fit_albedo(Model model, int ops, const Liquid& liquid = {});
 
-/// The shader functions of one liquid.
-struct Wetting {
-  explicit Wetting(const Liquid& liquid = {});
-
-  /// Film then porous, each in 2 and then 3 ops.
-  std::vector<fit::Contest> fits;
-  /// Each fit for RGB with a wetness, and last of all wet_surface.
-  std::vector<expr::Formula> formulas;
-};
+/// Such a fit as a shader function of an RGB albedo and a wetness.
+expr::Formula wetting_of(Model model, int ops, const fit::Fit& fit);
 
 /// Least squares on measured albedos. The film model fits `trapped` and the porous one `k`. Given
 /// the liquid's absorption per mm at each sample, either also fits the `path` through it in mm.

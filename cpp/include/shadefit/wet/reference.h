@@ -5,6 +5,9 @@
 
 namespace shadefit::wet {
 
+inline constexpr Range kLiquidIndices = closed(1, 2);
+inline constexpr Range kSolidIndices = closed(1, 4);
+
 /// `trapped` and `contact` of film.h, over (n_liquid, n_solid).
 Columns film_constants(const Columns& points);
 
