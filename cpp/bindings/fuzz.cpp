@@ -1,6 +1,5 @@
 #include "settings.h"
 #include "shadefit/fuzz/products.h"
-#include "shadefit/fuzz/slab.h"
 
 SHADEFIT_TOPIC(fuzz) {
   using namespace shadefit::fuzz;
@@ -16,11 +15,7 @@ SHADEFIT_TOPIC(fuzz) {
 
   m.def("ambient_integral", ambient_integral, "phase"_a, "columns"_a, long_call());
   m.def("single_scattering_albedo", single_scattering_albedo, "phase"_a, "columns"_a, long_call());
-  py::class_<WalkOptions>(m, "WalkOptions")
-      .def(py::init<std::uint64_t, std::uint64_t, int, bool>(), "paths"_a, "seed"_a, "max_events"_a,
-           "uniform_light"_a);
-  m.def("slab_arguments", slab_arguments);
-  m.def("walk_slab", walk_slab, "lanes"_a, "options"_a, long_call());
+  m.def("slab_frame", slab_frame);
 
   m.def("fit_p_s", fit_p_s, "phase"_a, "shape"_a, "tilt"_a, "form"_a, long_call());
   m.def("fit_p_s_two_stage", fit_p_s_two_stage, "phase"_a, long_call());

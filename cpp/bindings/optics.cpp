@@ -2,6 +2,15 @@
 #include "settings.h"
 #include "shadefit/optics/products.h"
 
+namespace shadefit::optics {
+
+/// A sum over a spectrum, prepared once for many calls.
+struct Spectral {
+  Target target;
+};
+
+}  // namespace shadefit::optics
+
 SHADEFIT_TOPIC(optics) {
   using namespace shadefit::optics;
   using shadefit::Columns;
@@ -14,22 +23,23 @@ SHADEFIT_TOPIC(optics) {
   m.def("products", products, "settings"_a, "observer"_a, long_call());
   m.def("shader_formulas", shader_formulas);
   m.def("mean_fresnel", mean_fresnel_of, "columns"_a, long_call());
-  m.def("beckmann_g1", beckmann_g1_of, "columns"_a, long_call());
+  m.def("reference_formulas", reference_formulas);
   m.def("dfg", dfg, "columns"_a, long_call());
   m.def("mean_ggx_albedo", mean_ggx_albedo, "columns"_a, long_call());
   m.def("burley_albedo", burley_albedo, "columns"_a, long_call());
-  m.def(
-      "thin_film_colour",
-      [](const Columns& observer, const Columns& points) {
-        return thin_film_colour(observer)(points);
-      },
-      "observer"_a, "columns"_a, long_call());
-  m.def(
-      "spectral_fresnel",
-      [](const Columns& spectrum, const Columns& points) {
-        return spectral_fresnel(spectrum)(points);
-      },
-      "spectrum"_a, "columns"_a, long_call());
+  py::class_<Spectral>(m, "Spectral")
+      .def_static(
+          "thin_film",
+          [](const Columns& observer) {
+            return Spectral{thin_film_colour(observer, shadefit::expr::Arithmetic::fast)};
+          },
+          "observer"_a)
+      .def_static(
+          "fresnel", [](const Columns& spectrum) { return Spectral{spectral_fresnel(spectrum)}; },
+          "spectrum"_a)
+      .def(
+          "at", [](const Spectral& sum, const Columns& points) { return sum.target(points); },
+          "columns"_a, long_call());
   m.def(
       "dfg_lut", [](const Settings& s) { return dfg_lut(s.dfg_size, s.dfg_layout); }, "settings"_a,
       long_call());

@@ -84,6 +84,7 @@ SHADEFIT_TOPIC(skin) {
       .def_static("dipole", Profile::dipole, "scattering"_a, "absorption"_a, "eta"_a, long_call())
       .def_static("tabulated", Profile::tabulated, "radii"_a, "values"_a, long_call())
       .def_property_readonly("channels", [](const Profile& p) { return p.channels().size(); })
+      .def_property_readonly("radial_formula", &Profile::radial_formula)
       .def("radial", &Profile::radial, "columns"_a, long_call())
       .def("linear", &Profile::linear, "columns"_a, long_call())
       .def("encircled", &Profile::encircled, "columns"_a, long_call())

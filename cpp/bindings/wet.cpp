@@ -12,7 +12,6 @@ SHADEFIT_TOPIC(wet) {
   m.def("reference_formulas", reference_formulas);
   m.def("film_constants", film_constants, "columns"_a, long_call());
   m.def("film_shares", film_shares, "columns"_a, long_call());
-  m.def("chandrasekhar_h", chandrasekhar_h, "columns"_a, long_call());
   m.def("fit_albedo", fit_albedo, "model"_a, "ops"_a, "liquid"_a, long_call());
   m.def("fit_measurements", fit_measurements, "model"_a, "dry"_a, "wet"_a, "absorption"_a,
         "liquid"_a, long_call());

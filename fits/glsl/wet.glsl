@@ -237,7 +237,7 @@ vec3 sf_wet_porous_albedo_fast(vec3 dry, float wetness) {
 // Domain: dry, wetness in [0, 1].
 // Cost: about 15 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
 vec3 sf_wet_porous_albedo_fit(vec3 dry, float wetness) {
-    float amount = 0.48091748 * wetness;
+    float amount = 0.4809175 * wetness;
     float cubic = 0.31013796 * wetness;
     return dry * (1.0 - amount - cubic + dry * (amount + cubic * dry));
 }

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "shadefit/fuzz/slab.h"
 #include "shadefit/lut/smallest.h"
 
 namespace shadefit {
@@ -19,18 +18,6 @@ TEST(Search, FindsAFormulaThatIsExact) {
 TEST(SmallestTable, ARootNeedsOnlyItsEndsOnAWarpedAxis) {
   const auto root = lut::on_grid(pointwise([](std::span<const double> x) { return sqrt(x[0]); }));
   EXPECT_EQ(lut::smallest_table("t", {}, {{"x", 0, 1}}, root, 1e-4).table.data.size(), 2U);
-}
-
-TEST(Slab, AThickIsotropicLayerHasChandrasekharsAlbedo) {
-  const Column lanes = fuzz::slab_arguments()(
-      Column{0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0.5, 0.5, 0.5, 50, 1, 0, 0, 0});
-  Columns row;
-  for (const double value : lanes) {
-    row.push_back({value});
-  }
-  const Columns found = fuzz::walk_slab(row, {.paths = 20'001});
-  // H(1) = 1.2512596 at a single-scattering albedo of 1/2.
-  EXPECT_NEAR(found[0][0], 1.0 - sqrt(0.5) * 1.2512596, 4.0 * found[3][0]);
 }
 
 }  // namespace shadefit

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "shadefit/math/random.h"
+#include "shadefit/products/products.h"
 #include "shadefit/wet/film.h"
 #include "shadefit/wet/reference.h"
 
@@ -29,7 +30,7 @@ bool photon_returns(double submerged, double cosine, double tau, Random& random)
 
 TEST(WetFilm, AlbedoAgreesWithAPhotonWalk) {
   constexpr int kPhotons = 400000;
-  const expr::Formula albedo = reference_formulas().back();
+  const expr::Formula albedo = formula_named(reference_formulas(), "film_directional_albedo");
   Random random(1);
   for (const auto& [submerged, cosine, tau] :
        {std::array{0.5, 0.25, 0.0}, {0.5, 1.0, 0.1}, {0.8, 0.5, 0.5}}) {

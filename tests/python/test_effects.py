@@ -217,6 +217,18 @@ def test_streaks_run_down_their_lanes():
     assert all(0 < step < 80 for step in np.diff(heads) % 256)
 
 
+def test_rain_on_glass_is_four_sets_of_streaks_that_wipe_the_still_drops():
+    streaks, uv = effects.streak_texture(), centres(256)
+    sets = [
+        effects.rain_streak(streaks, uv + i * np.array([0.27, 0.41]), 1.7, 0.1) for i in range(4)
+    ]
+    trail, head = np.moveaxis(np.max(sets, axis=0), -1, 0)
+    found = effects.rain_on_glass(streaks, uv, 1.7, 0.1)
+    assert np.allclose(found.drops, np.maximum(head, streaks[..., 2] * (1 - trail)), atol=1e-6)
+    assert np.allclose(found.cleared, np.maximum(trail, head), atol=1e-6)
+    assert np.mean(found.cleared > 0) > 2 * np.mean(sets[0].max(axis=-1) > 0)
+
+
 def test_noise_tiles():
     noise = effects.noise_texture(100, cells=3)
     for axis in (0, 1):

@@ -196,6 +196,14 @@ def test_mean_radiance_of_a_linear_sky():
     assert_allclose(fuzz.mean_radiance(N, sh_0, 0, 0, sh_z), 1.3, rtol=1e-7)
 
 
+def test_softening_turns_the_normal_towards_the_smooth_one():
+    # A chord's point at s makes this angle with its start.
+    s, gap = np.linspace(0, 1, 9), np.radians(50)
+    turned = np.degrees(np.arctan2(s * np.sin(gap), 1 - s + s * np.cos(gap)))
+    found = fuzz.softened_normal(direction(10, 30), direction(60, 30), s)
+    assert_allclose(found, direction(10 + turned, 30), atol=1e-14)
+
+
 def test_wrap_lighting_keeps_energy():
     assert integrate.quad(fuzz.wrapped_cosine, -0.2, 1, args=(0.2,))[0] == pytest.approx(0.5)
 

@@ -39,13 +39,27 @@ def albedo_of(material, albedo, base):
 
 def walk(material, u, v, albedo, base, **options):
     t, alpha = direction(np.degrees(material.tilt)), fuzz.alpha_from_spread(material.spread)
-    return fuzz.walk(N, t, u, v, albedo, material.density, alpha, base, **options)
+    return fuzz.walk(
+        N, t, u, v, albedo, material.density, alpha, base, extinction="constant", **options
+    )
 
 
 def test_paths_with_one_event_are_the_single_scattering_model():
     # Not random directions: where about one path reaches the base, its spread cannot be estimated.
     u, v, t = LIGHTS, np.roll(LIGHTS, 9, axis=0), direction(35)
-    found = fuzz.walk(N, t, u, v, [0.9, 0.5, 0.1], 0.4, 0.3, 0.6, paths=200_000, max_events=1)
+    found = fuzz.walk(
+        N,
+        t,
+        u,
+        v,
+        [0.9, 0.5, 0.1],
+        0.4,
+        0.3,
+        0.6,
+        paths=200_000,
+        max_events=1,
+        extinction="constant",
+    )
     direct = np.exp(-0.4 / u[:, 2:] - 0.4 / v[:, 2:]) * 0.6 / np.pi
     exact = fuzz.brdf(N, t, u, v, [0.9, 0.5, 0.1], 0.4, 0.3, 0) + direct
     scores = (found.brdf - exact) / found.brdf_error
@@ -82,7 +96,9 @@ def test_a_seed_gives_one_result_at_any_thread_count():
 def test_the_ambient_integral_is_what_single_events_return():
     v, t = direction(60), direction(23)
     assert fuzz.ambient_integral(v[2], v @ t, t[2], 0.53, 0.2) == pytest.approx(0.037109, abs=1e-6)
-    found = fuzz.walk(N, t, None, LIGHTS[:20], 1, 0.3, 0.15, 0, paths=300_000, max_events=1)
+    found = fuzz.walk(
+        N, t, None, LIGHTS[:20], 1, 0.3, 0.15, 0, paths=300_000, max_events=1, extinction="constant"
+    )
     exact = fuzz.ambient_integral(LIGHTS[:20, 2], LIGHTS[:20] @ t, t[2], 0.15, 0.3)
     assert np.all(np.abs(np.pi * found.brdf[:, 0] - exact) < 4.5 * np.pi * found.brdf_error[:, 0])
 

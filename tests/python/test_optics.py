@@ -5,7 +5,7 @@ import pytest
 import tmm
 from numpy.testing import assert_allclose
 from scipy.integrate import quad
-from scipy.special import roots_legendre
+from scipy.special import erf, roots_legendre
 
 from shadefit import optics
 from shadefit.bake import Recipe
@@ -42,6 +42,41 @@ def test_mean_fresnel_against_quadrature(n):
         lambda u: 2 * u * optics.fresnel(u, n), 0, 1, points=[min(kink, 0.9)], epsabs=1e-12
     )
     near(optics.mean_fresnel(n), expected, 1e-10)
+
+
+def test_cheap_fresnel_forms_follow_the_ones_that_they_stand_for():
+    cosines, f0 = np.linspace(0, 1, 1001), np.array([[0.0], [0.04], [0.9]])
+    schlick = f0 + (1 - f0) * (1 - cosines) ** 5
+    # Lagarde, who fitted the Gaussian, gives its max error as about 0.004.
+    near(optics.fresnel_gaussian(cosines, f0), schlick, 0.004)
+    near(optics.fresnel_gaussian([0, 0.5], 0), [1, 2**-4.8802625], 1e-12)
+    near(optics.mean_schlick(f0[:, 0]), np.trapezoid(2 * cosines * schlick, cosines), 1e-6)
+
+
+def test_cheap_masking_forms_are_exact_where_their_authors_made_them_so():
+    a, b = np.meshgrid(*[np.linspace(0.02, 1, 50)] * 2)
+
+    def tangent(cosine):
+        return np.sqrt(1 - cosine**2) / cosine
+
+    def smith(alpha, *cosines):
+        return 1 / (1 + sum(np.hypot(1, alpha * tangent(c)) / 2 - 0.5 for c in cosines))
+
+    # Both replace sqrt(alpha^2 + (1 - alpha^2) cos^2) by the line through its two ends.
+    def with_line(alpha, *cosines):
+        return 1 / (1 + sum((alpha + (1 - alpha) * c) / c / 2 - 0.5 for c in cosines))
+
+    near(optics.ggx_g1_karis(a, 1), smith(1, a), 1e-14)
+    near(optics.ggx_g2_hammon(a, b, 1), smith(1, a, b), 1e-14)
+    near(optics.ggx_g1_karis(a, 0.3), with_line(0.3, a), 1e-14)
+    near(optics.ggx_g2_hammon(a, b, 0.3), with_line(0.3, a, b), 1e-14)
+
+
+def test_beckmann_masking_equals_its_form_in_erf():
+    a = np.r_[0, np.logspace(-9, 2, 2000)]
+    exact = 2 * a / (a * (1 + erf(a)) + np.exp(-a * a) / np.sqrt(np.pi))
+    near(optics.beckmann_g1(a), exact, 1e-13)
+    near(optics.beckmann_g1(a.astype("f4")), exact, 1e-6)
 
 
 def test_distributions_and_masking():

@@ -53,6 +53,25 @@ std::vector<expr::Formula> reference_formulas() {
   return expr::formulas_of(shader_domains(), g_integral<Expr>, q_integral<Expr>);
 }
 
+template <class T>
+struct SlabFrame {
+  T tilt, azimuth;
+  Vec3<T> u, v;
+  SHADER_STRUCT(SlabFrame, tilt, azimuth, u, v);
+};
+
+expr::Formula slab_frame() {
+  const auto about_normal = [](Float3 n, Float3 t, Float3 u, Float3 v) {
+    const Frame<Expr> frame = frame_about(n);
+    const auto local = [&](Float3 w) {
+      return normalize(Vec3<Expr>{dot(w, frame.u), dot(w, frame.v), dot(w, n)});
+    };
+    const Vec3<Expr> axis = local(t);
+    return SlabFrame<Expr>{safe_acos(axis.z), atan2(axis.y, axis.x + 1e-30), local(u), local(v)};
+  };
+  return {define("walk", {}, "n, t, u, v", about_normal), shader_domains()};
+}
+
 SharedFits::SharedFits(double max_density)
     : g(fit_g(max_density)),
       q(fit_q(max_density)),

@@ -27,17 +27,23 @@ T mean_fresnel_from_inside(const T& n, const T& from_outside) {
   return 1.0 - (1.0 - from_outside) * n * n;
 }
 
-template <class T>
-T beckmann_masking(const T& a) {
-  using std::erf;
-  return 2.0 * a / (a * (1.0 + erf(a)) + exp(-a * a) / sqrt(kPi));
-}
-
-/// These two work in place, on a whole number of batches.
+/// It works in place, on a whole number of batches.
 template <simd::Isa>
 void to_mean_fresnel(double* values, std::size_t count);
 
+/// Adds weight[channel][i] * fresnel(cosine, n[i], kappa[i]) over the spectrum to sums[channel].
+struct FresnelSum {
+  const double* n;
+  const double* kappa;
+  std::size_t wavelengths;
+  std::size_t channels;
+  const double* weights[4];
+  const double* cosines;
+  double* sums[4];
+};
+
+/// `begin` and `end` are whole numbers of batches. The result is the same on every processor.
 template <simd::Isa>
-void to_beckmann_masking(double* values, std::size_t count);
+void sum_fresnel(const FresnelSum& job, std::size_t begin, std::size_t end);
 
 }  // namespace shadefit::optics

@@ -5,7 +5,7 @@
 #include "optics/closed_forms.h"
 #include "shadefit/eval/formula.h"
 #include "shadefit/eval/integral.h"
-#include "shadefit/image/channel.h"
+#include "shadefit/math/interpolation.h"
 #include "shadefit/math/quadrature.h"
 #include "shadefit/optics/diffuse.h"
 #include "shadefit/optics/thin_film.h"
@@ -24,17 +24,27 @@ Exprs weighted(const Expr& reflectance, std::span<const Expr> weights) {
   return channels;
 }
 
-Columns in_batches(void (*kernel)(double*, std::size_t), const Column& inputs) {
-  Columns result(1);
-  Column& values = result[0];
-  values.reserve(image::padded(inputs.size()));
-  values.assign(inputs.begin(), inputs.end());
-  values.resize(image::padded(inputs.size()), 1.0);
-  parallel::for_chunks(values.size(), 16384, [&](std::size_t begin, std::size_t end) {
-    kernel(&values[begin], end - begin);
-  });
-  values.resize(inputs.size());
-  return result;
+constexpr std::size_t kWidestBatch = 8;
+
+Column padded_to_batches(const Column& values) {
+  Column padded;
+  padded.reserve(values.size() + kWidestBatch);
+  padded.assign_range(values);
+  padded.resize((values.size() + kWidestBatch - 1) / kWidestBatch * kWidestBatch, 1.0);
+  return padded;
+}
+
+/// e^(a^2) times the integral of erfc from a onwards. Beckmann's Lambda is e^(-a^2) / 2a of it.
+double scaled_tail(double a) { return 1.0 / sqrt(kPi) - a * exp(a * a) * std::erfc(a); }
+
+/// Formulas have no erfc, so the tail is a polynomial in a / (a + 3), which is right to 1e-13.
+Expr beckmann_masking(const Expr& slope) {
+  // The masking is 1 to the last bit from here on.
+  constexpr double kLast = 6.5;
+  static const auto tail = chebyshev_interpolant<16>(
+      [](double t) { return scaled_tail(3.0 * t / (1.0 - t)); }, 0.0, kLast / (kLast + 3.0));
+  const Expr a = min(slope, kLast);
+  return a / (a + 0.5 * exp(-a * a) * polynomial(a / (a + 3.0), tail));
 }
 
 }  // namespace
@@ -68,19 +78,43 @@ Target spectral_fresnel(const Columns& spectrum) {
       throw std::invalid_argument("n and kappa must each have one value per wavelength");
     }
   }
-  const Target sum = expr::integral(spectrum, 1, [](const Exprs& node, const Exprs& x) {
-    return weighted(fresnel(x[0], node[0], node[1]), std::span(node).subspan(2));
-  });
-  return [sum](const Columns& points) {
+  const std::size_t channels = spectrum.size() - 2;
+  checked("the number of channels", static_cast<double>(channels), closed(1, 4));
+  return [spectrum, channels](const Columns& points) {
     check_all("cos_theta", points.at(0), closed(0, 1));
-    return sum(points);
+    const Column cosines = padded_to_batches(points[0]);
+    Columns sums(channels, Column(cosines.size()));
+    FresnelSum job{spectrum[0].data(),
+                   spectrum[1].data(),
+                   row_count(spectrum),
+                   channels,
+                   {},
+                   cosines.data(),
+                   {}};
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      job.weights[channel] = spectrum[channel + 2].data();
+      job.sums[channel] = sums[channel].data();
+    }
+    parallel::for_chunks(cosines.size(), kWidestBatch * (1 + 32768 / job.wavelengths),
+                         [&](std::size_t begin, std::size_t end) {
+                           SHADEFIT_DISPATCH(sum_fresnel)(job, begin, end);
+                         });
+    for (Column& sum : sums) {
+      sum.resize(points[0].size());
+    }
+    return sums;
   };
 }
 
 Columns mean_fresnel_of(const Columns& points) {
   const Column& n = points.at(0);
   check_all("n", n, kIndices);
-  Columns means = in_batches(SHADEFIT_DISPATCH(to_mean_fresnel), n);
+  Columns means(1);
+  means[0] = padded_to_batches(n);
+  parallel::for_chunks(means[0].size(), 16384, [&](std::size_t begin, std::size_t end) {
+    SHADEFIT_DISPATCH(to_mean_fresnel)(&means[0][begin], end - begin);
+  });
+  means[0].resize(n.size());
   for (std::size_t i = 0; i < n.size(); ++i) {
     if (abs(n[i] - 1.0) <= kFaintestIndex - 1.0) {
       parallel::checkpoint();
@@ -90,11 +124,16 @@ Columns mean_fresnel_of(const Columns& points) {
   return means;
 }
 
-double beckmann_g1(double a) { return beckmann_masking(checked("a", a, at_least(0))); }
+double beckmann_g1(double a) {
+  a = checked("a", a, at_least(0));
+  return 2.0 * a / (a * (1.0 + std::erf(a)) + exp(-a * a) / sqrt(kPi));
+}
 
-Columns beckmann_g1_of(const Columns& points) {
-  check_all("a", points.at(0), at_least(0));
-  return in_batches(SHADEFIT_DISPATCH(to_beckmann_masking), points[0]);
+std::vector<expr::Formula> reference_formulas() {
+  const expr::About about{
+      "Exact Smith masking of Beckmann, from beckmann_slope. It serves Phong too.",
+      expr::Provenance::published, "Walter et al. 2007"};
+  return {{expr::define("beckmann_g1", about, "a", beckmann_masking), {{"a", at_least(0)}}}};
 }
 
 Columns burley_albedo(const Columns& points) {
@@ -113,10 +152,14 @@ Columns burley_albedo(const Columns& points) {
   })(points);
 }
 
-Target thin_film_colour(const Columns& observer) {
-  const Target sum = expr::integral(observer, 5, [](const Exprs& node, const Exprs& p) {
-    return weighted(thin_film(p[0], p[1], node[0], p[2], p[3], p[4]), std::span(node).subspan(1));
-  });
+Target thin_film_colour(const Columns& observer, expr::Arithmetic arithmetic) {
+  const Target sum = expr::integral(
+      observer, 5,
+      [](const Exprs& node, const Exprs& p) {
+        return weighted(thin_film(p[0], p[1], node[0], p[2], p[3], p[4]),
+                        std::span(node).subspan(1));
+      },
+      arithmetic);
   return [sum](const Columns& points) {
     check_all("cos_theta", points.at(0), closed(0, 1));
     check_all("thickness_nm", points.at(1), kThicknesses);

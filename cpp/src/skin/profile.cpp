@@ -55,11 +55,7 @@ Column divided(const char* name, Column values, double total) {
 template <class Radial>
 Channel closed_form_channel(const Radial& radial, std::function<double(double)> linear,
                             Support support) {
-  const auto traced = expr::define("radial", {}, "r", [&](const Expr& r) { return radial(r); });
-  return {radial, std::move(linear), std::move(support),
-          [formula = expr::Formula(traced, {{"r", at_least(0)}})](const Columns& r) {
-            return formula(r);
-          }};
+  return {radial, std::move(linear), std::move(support), radial};
 }
 
 Channel gaussian_channel(const Column& variances, const Column& given) {
@@ -86,7 +82,10 @@ Channel gaussian_channel(const Column& variances, const Column& given) {
 
 Channel burley_channel(double d) {
   return closed_form_channel(
-      [d](const auto& r) { return (exp(-r / d) + exp(-r / (3.0 * d))) / (8.0 * kPi * d * r); },
+      [d](const auto& r) {
+        const auto slow = exp(r * (-1.0 / (3.0 * d)));
+        return (slow * slow * slow + slow) * (1.0 / (8.0 * kPi * d)) * (1.0 / r);
+      },
       [d](double x) { return (bessel_k(0, x / d) + bessel_k(0, x / (3.0 * d))) / (4.0 * kPi * d); },
       {0x1p-32 * d, 80.0 * d});
 }
@@ -177,6 +176,17 @@ Profile::Profile(std::vector<Channel> channels) : channels_(std::move(channels))
         approximate([&](double r) { return 2.0 * kPi * r * channel.radial(r); }, channel.support);
   };
   parallel::for_each(channels_.size(), [&](std::size_t i) { prepare(channels_[i]); });
+  if (channels_[0].traced_radial) {
+    const auto all = [&](const Expr& r) {
+      Exprs lanes;
+      for (const Channel& channel : channels_) {
+        lanes.push_back(channel.traced_radial(r));
+      }
+      return expr::bundle(lanes);
+    };
+    radial_formula_.emplace(expr::define("radial", {}, "r", all),
+                            expr::Domains{{"r", at_least(0)}});
+  }
 }
 
 Profile Profile::gaussians(const Column& variances, const Columns& weights) {
@@ -225,12 +235,8 @@ Profile Profile::tabulated(const Column& radii, const Columns& values) {
 }
 
 Columns Profile::radial(const Columns& r) const {
-  if (channels_[0].radial_of_many) {
-    Columns values;
-    for (const Channel& channel : channels_) {
-      values.push_back(std::move(channel.radial_of_many(r)[0]));
-    }
-    return values;
+  if (radial_formula_) {
+    return (*radial_formula_)(r);
   }
   check_all("r", r.at(0), at_least(0));
   return per_channel(channels_.size(), r,

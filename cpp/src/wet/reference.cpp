@@ -24,44 +24,27 @@ const QuadratureRule& cosine_rule() {
   return rule;
 }
 
-/// Nodes for an integral over theta, by the trapezoid rule in log(tan(theta)). The columns are
-/// tan(theta) and 1 - theta / tan(theta).
-Columns tangent_rule(double step) {
-  Columns nodes(2);
-  for (int i = -56; i <= 40; ++i) {
-    const double x = nodes[0].emplace_back(exp(step * i));
-    nodes[1].push_back(x < 1e-3 ? x * x * (1.0 / 3 - 0.2 * x * x) : 1.0 - std::atan(x) / x);
+/// log H = -cosine / pi * the integral over x > 0 of log(1 - omega atan(x) / x) / (1 + cosine^2
+/// x^2). This is the trapezoid rule in t, where log x = 5 sinh(t / 5): the tails weigh little, so
+/// their nodes may lie far apart.
+Expr h_function(const Expr& cosine, const Expr& omega) {
+  constexpr double kStep = 0.4;
+  const Expr absorbed = saturate(1.0 - omega);
+  Expr sum = 0.0;
+  for (int i = -28; i <= 26; ++i) {
+    const double t = kStep * i / 5.0;
+    const double x = exp(5.0 * std::sinh(t));
+    const double lost = x < 1e-3 ? x * x * (1.0 / 3 - 0.2 * x * x) : 1.0 - std::atan(x) / x;
+    const double weight = kStep * std::cosh(t) / (kPi * x);
+    sum = sum + weight * log2(absorbed + omega * lost) / (1.0 / (x * x) + cosine * cosine);
   }
-  return nodes;
-}
-
-/// log H = -cosine / pi * the integral over x > 0 of
-/// log(1 - omega atan(x) / x) / (1 + cosine^2 x^2).
-template <expr::Arithmetic Mode>
-Columns h_function(const Columns& points) {
-  check_all("cosine", points.at(0), closed(0, 1));
-  check_all("omega", points.at(1), closed(0, 1));
-  static constexpr double kStep = 0.45;
-  static const Target logarithm = expr::integral(
-      tangent_rule(kStep), 2,
-      [](const Exprs& node, const Exprs& p) {
-        const Expr scaled = saturate(p[0]) * node[0];
-        const Expr omega = saturate(p[1]);
-        return Exprs{-kStep / kPi * scaled * log(1.0 - omega + omega * node[1]) /
-                     (1.0 + scaled * scaled)};
-      },
-      Mode);
-  Columns h = logarithm(points);
-  for (double& value : h[0]) {
-    value = exp(value);
-  }
-  return h;
+  return exp2(-cosine * sum);
 }
 
 double spherical_albedo(double omega) {
   const auto& [nodes, weights] = cosine_rule();
-  const Column h =
-      h_function<expr::Arithmetic::reproducible>({nodes, Column(nodes.size(), omega)})[0];
+  static const expr::Tape tape = expr::lower(*expr::define("h", {}, "cosine, omega", h_function));
+  const Column h = expr::evaluate_columns(tape, {nodes}, Column{omega})[0];
   double moment = 0.0;
   for (std::size_t i = 0; i < h.size(); ++i) {
     moment += weights[i] * nodes[i] * h[i];
@@ -119,10 +102,6 @@ Columns film_shares(const Columns& points) {
   return shares(points);
 }
 
-Columns chandrasekhar_h(const Columns& points) {
-  return h_function<expr::Arithmetic::fast>(points);
-}
-
 Expr porous_albedo(const Expr& dry, const Expr& k) {
   static const AlbedoCurve curve;
   const Expr s = (1.0 - dry) * polynomial(dry, curve.q);
@@ -134,7 +113,7 @@ expr::Domains domains() {
   using expr::Domain;
   return expr::Domains({
       {"dry, wet, albedo, submerged, escaping, wetness, flood, roughness, f0, metalness, porosity, "
-       "occlusion, height, mask, crack_level, puddle_level, cosine",
+       "occlusion, height, mask, crack_level, puddle_level, cosine, omega",
        closed(0, 1)},
       {"n_dot_l, n_dot_v", Domain(closed(0, 1)).typically(0.01, 1)},
       {"l_dot_v", closed(-1, 1)},
@@ -158,7 +137,12 @@ std::vector<expr::Formula> reference_formulas() {
                                                               (1.0 - submerged * trapped);
   };
   return expr::formulas_of(
-      domains(), expr::define("porous_albedo", {}, "dry, k", porous_albedo),
+      domains(),
+      expr::define("chandrasekhar_h",
+                   {"The H function of isotropic scattering with the albedo omega, to 1e-8.",
+                    expr::Provenance::published, "Chandrasekhar 1950, by quadrature"},
+                   "cosine, omega", h_function),
+      expr::define("porous_albedo", {}, "dry, k", porous_albedo),
       expr::define("porous_dry_albedo", {}, "wet, k",
                    [](const Expr& wet, const Expr& k) { return porous_albedo(wet, 1.0 / k); }),
       expr::define("film_directional_albedo", {},

@@ -30,6 +30,9 @@ class Profile:
     @property
     def channels(self) -> int:
         ...
+    @property
+    def radial_formula(self) -> shadefit._core.Formula | None:
+        ...
 class Gaussians:
     @property
     def variances(self) -> numpy.typing.NDArray[numpy.float64]:

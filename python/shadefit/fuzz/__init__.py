@@ -5,26 +5,26 @@ u points to the light and v to the viewer. See docs/fuzz.md.
 """
 
 import functools
-import math
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _core
+from .. import _core, slab
 from .._arrays import Floats, call_target, choose
 from .._core import fuzz as _fuzz
 from .._fit import Fit
 from .._formulas import documented, publish
 from .._lut import Lut
 from .._settings import defaults_of
+from ..slab import Walk as Walk
 
 Phase = Literal["sggx", "schlick"]
 
 _DEFAULT = defaults_of(_fuzz.settings())
 _MATERIAL = defaults_of(_fuzz.material_settings())
 _formulas = publish(globals(), _fuzz.shader_formulas() + _fuzz.reference_formulas())
+_slab_frame = _fuzz.slab_frame()
 __getattr__ = _formulas.attribute
 
 
@@ -66,18 +66,6 @@ def ambient_integral(
     )
 
 
-@dataclass(frozen=True)
-class Walk:
-    """Monte Carlo estimates in RGB, each with its standard error."""
-
-    #: The share of the light that leaves, in any direction.
-    albedo: Floats
-    albedo_error: Floats
-    #: The BRDF towards v. Under uniform light, pi times this is the brightness.
-    brdf: Floats
-    brdf_error: Floats
-
-
 def walk(
     n: ArrayLike,
     t: ArrayLike,
@@ -88,24 +76,18 @@ def walk(
     alpha: ArrayLike,
     base_albedo: ArrayLike,
     *,
-    paths: int = 100_000,
-    seed: int = 0,
-    max_events: int | None = None,
+    extinction: slab.Extinction = "physical",
+    **options: Any,
 ) -> Walk:
     """SGGX fibres over a Lambertian base, path traced with all orders of scattering.
 
-    The arguments broadcast, and each point gets `paths` paths. `u=None` is uniform light.
+    The arguments broadcast, and `u=None` is uniform light. The options are `paths`, `seed` and
+    `max_events`, as for `slab.Stack.walk`. A "constant" extinction is the talk's medium.
     """
-    if paths < 2 or seed < 0:
-        raise ValueError(f"paths is {paths} and seed is {seed}, but they must be at least 2 and 0")
-    slab = _fuzz.slab_arguments()(
-        n, t, n if u is None else u, v, albedo, density, alpha, base_albedo
-    )
-    shape = np.shape(slab.density)
-    fields = (np.reshape(field, (math.prod(shape), -1)) for field in vars(slab).values())
-    options = _fuzz.WalkOptions(int(paths), seed, max_events or 0, u is None)
-    sums = _fuzz.walk_slab([lane for field in fields for lane in field.T], options)
-    return Walk(*np.reshape(sums, (4, 3, -1)).transpose(0, 2, 1).reshape(4, *shape, 3))
+    local = _slab_frame(n, t, n if u is None else u, v)
+    fibres = slab.Fibres(density, alpha, albedo, local.tilt, local.azimuth, extinction)
+    stack = slab.Stack([fibres, slab.Lambert(base_albedo)])
+    return stack.walk(None if u is None else local.u, local.v, **options)
 
 
 def fit_p_s(

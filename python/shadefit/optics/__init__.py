@@ -23,18 +23,13 @@ from .spectra import spectrum_to_rgb as spectrum_to_rgb
 
 _DEFAULT = defaults_of(_optics.settings())
 _FILM = defaults_of(_optics.film_settings())
-_formulas = publish(globals(), _optics.shader_formulas())
+_formulas = publish(globals(), _optics.shader_formulas() + _optics.reference_formulas())
 __getattr__ = _formulas.attribute
 
 
 def mean_fresnel(n: ArrayLike) -> Floats:
     """A dielectric's exact reflectance under uniform light. Below 1, n is seen from inside."""
     return call_target(_optics.mean_fresnel, n=n)
-
-
-def beckmann_g1(a: ArrayLike) -> Floats:
-    """Exact Smith masking of Beckmann, from `beckmann_slope`. It is used for Phong too."""
-    return call_target(_optics.beckmann_g1, a=a)
 
 
 def dfg(n_dot_v: ArrayLike, roughness: ArrayLike) -> tuple[Floats, Floats]:
@@ -61,6 +56,11 @@ def _observer(space: Space) -> list[Any]:
     return [WAVELENGTHS_NM, *colour_weights(space).T]
 
 
+@functools.cache
+def _film_colour(space: Space) -> _optics.Spectral:
+    return _optics.Spectral.thin_film(_observer(space))
+
+
 def thin_film(
     cos_theta: ArrayLike,
     thickness_nm: ArrayLike,
@@ -82,7 +82,7 @@ def thin_film_colour(
     """`thin_film` over the spectrum, shaped (..., 3): linear sRGB under D65, or equal-energy XYZ."""
     n, kappa = _parts(n_base)
     return call_target(
-        functools.partial(_optics.thin_film_colour, _observer(space)),
+        _film_colour(space).at,
         cos_theta=cos_theta, thickness_nm=thickness_nm, n_film=n_film, n_base=n, kappa_base=kappa,
     )  # fmt: skip
 

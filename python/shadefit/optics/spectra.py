@@ -79,8 +79,7 @@ class Material:
     def fresnel(self, cos_theta: ArrayLike) -> Floats:
         """Exact reflectance in linear sRGB, shaped (..., 3)."""
         spectrum = [self.n, self.kappa, *colour_weights().T]
-        target = functools.partial(_optics.spectral_fresnel, spectrum)
-        return call_target(target, cos_theta=cos_theta)
+        return call_target(_optics.Spectral.fresnel(spectrum).at, cos_theta=cos_theta)
 
     @property
     def f0(self) -> Floats:

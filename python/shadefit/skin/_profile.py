@@ -182,7 +182,10 @@ class Profile:
 
     def radial(self, r: ArrayLike) -> Floats:
         """R(r), the response to a point of light, in 1/mm², shaped (..., channels)."""
-        return self._call(self._core.radial, r=r)
+        if (formula := self._core.radial_formula) is None:
+            return self._call(self._core.radial, r=r)
+        values: Floats = formula(r)
+        return values[..., None] if self.channels == 1 else values
 
     def linear(self, x: ArrayLike) -> Floats:
         """L(x), the response to a line of light, in 1/mm, shaped (..., channels)."""

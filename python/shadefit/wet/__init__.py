@@ -98,11 +98,6 @@ def invert_porous_albedo(wet: ArrayLike, k: ArrayLike = _LIQUID.k) -> Any:
     return _formulas["porous_dry_albedo"](wet, k)
 
 
-def chandrasekhar_h(cosine: ArrayLike, omega: ArrayLike) -> Floats:
-    """The H function of isotropic scattering, on which `porous_albedo` rests."""
-    return call_target(_wet.chandrasekhar_h, cosine=cosine, omega=omega)
-
-
 def film_shares(tau: ArrayLike = 0.0, n_liquid: ArrayLike = _LIQUID.n_liquid) -> Any:
     """The shares of the solid's diffuse light that return to it (`trapped`), and that escape."""
     return _two_constants(_wet.film_shares, n_liquid=n_liquid, tau=tau)

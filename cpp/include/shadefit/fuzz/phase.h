@@ -2,9 +2,12 @@
 // v = u is backward scattering. A sampler draws v from two uniform numbers `xi`.
 #pragma once
 
-#include "shadefit/math/frame.h"
+#include "shadefit/slab/phase.h"
 
 namespace shadefit::fuzz {
+
+using slab::half_dot_fibre2;
+using slab::sggx_fibre_lobe;
 
 inline constexpr double kMinAlpha = 0.15;
 inline constexpr double kMinSchlickK = -0.99;
@@ -36,10 +39,7 @@ T henyey_greenstein_phase(Vec3<T> u, Vec3<T> v, T g) {
   SHADER_FUNCTION(henyey_greenstein_phase, u, v, g);
   ABOUT("Phase function with mean cosine g; g > 0 scatters forwards.", published,
         "Henyey and Greenstein 1941");
-  // 1 + g^2 + 2 g u.v, in a form that does not cancel at the peak.
-  LET(offset, u + g * v);
-  LET(distance2, dot(offset, offset));
-  return 0.25 / kPi * (1.0 - g * g) * inverse_sqrt(distance2) / distance2;
+  return slab::henyey_greenstein(u, v, g);
 }
 
 template <class T>
@@ -47,10 +47,7 @@ Vec3<T> sample_henyey_greenstein(Vec3<T> u, T g, Vec2<T> xi) {
   SHADER_FUNCTION(sample_henyey_greenstein, u, g, xi);
   ABOUT("Draws v from the Henyey-Greenstein phase function.", published,
         "its inverse distribution, rearranged to hold at g = 0");
-  LET(s, 2.0 * xi.x - 1.0);
-  LET(shrink, 1.0 / (1.0 + g * s));
-  LET(aberrated, (s + g) * shrink);
-  LET(forward, aberrated + 0.5 * g * (1.0 - aberrated * aberrated));
+  LET(forward, slab::henyey_greenstein_cosine(g, xi.x));
   return direction_about(u, -forward, 2.0 * kPi * xi.y);
 }
 
@@ -70,22 +67,6 @@ Vec3<T> sample_schlick(Vec3<T> u, T k, Vec2<T> xi) {
   return direction_about(u, -(s + k) / (1.0 + k * s), 2.0 * kPi * xi.y);
 }
 
-/// (h.t)^2 for the half vector of u and v. At u = -v, where there is none, it is 0.
-template <class T>
-T half_dot_fibre2(const Vec3<T>& u, const Vec3<T>& v, const Vec3<T>& t) {
-  LET(sum, u + v);
-  LET(h_dot_t2, saturate(square(dot(sum, t)) / max(dot(sum, sum), 1e-30)));
-  return h_dot_t2;
-}
-
-template <class T>
-T sggx_fibre_lobe(const T& h_dot_t2, const T& t_dot_u, const T& alpha) {
-  LET(alpha2, alpha * alpha);
-  LET(stretch, 1.0 + (1.0 / alpha2 - 1.0) * h_dot_t2);
-  LET(area2, 1.0 + (alpha2 - 1.0) * square(t_dot_u));
-  return 0.25 / kPi / (alpha * square(stretch) * sqrt(area2));
-}
-
 template <class T>
 T sggx_fibre_phase(Vec3<T> u, Vec3<T> v, Vec3<T> t, T alpha) {
   SHADER_FUNCTION(sggx_fibre_phase, u, v, t, alpha);
@@ -99,10 +80,7 @@ Vec3<T> sample_sggx_fibre(Vec3<T> u, Vec3<T> t, T alpha, Vec2<T> xi) {
   SHADER_FUNCTION(sample_sggx_fibre, u, t, alpha, xi);
   ABOUT("Draws v from the SGGX fibre.", ours,
         "visible normals of a sphere, stretched into the flakes' ellipsoid");
-  LET(sphere_u, normalize(u + (alpha - 1.0) * dot(u, t) * t));
-  LET(sphere_m, sphere_u + sample_sphere(xi));
-  LET(flake, safe_normalize(sphere_m + (alpha - 1.0) * dot(sphere_m, t) * t));
-  return mirror(u, flake);
+  return slab::sggx_fibre_bounce(u, t, alpha, sample_sphere(xi));
 }
 
 /// The Cholesky factor L of an SGGX matrix S = L L^T, which maps a sphere's normals to the flakes'.

@@ -20,9 +20,11 @@ Target spectral_fresnel(const Columns& spectrum);
 /// Smith masking of the Beckmann distribution, at a = 1 / (alpha tan theta).
 double beckmann_g1(double a);
 
-/// Those two over a column, as SIMD. Their last bits depend on the processor.
+/// mean_fresnel over a column, as SIMD. Its last bits depend on the processor.
 Columns mean_fresnel_of(const Columns& points);
-Columns beckmann_g1_of(const Columns& points);
+
+/// beckmann_g1 for arrays. It is too long for a shader.
+std::vector<expr::Formula> reference_formulas();
 
 /// The split sum's A and B over (n_dot_v, roughness), to 1e-5: the albedo of height-correlated GGX
 /// is F0 A + B.
@@ -36,7 +38,8 @@ Columns burley_albedo(const Columns& points);
 
 /// A film's colour over (cos_theta, thickness_nm, n_film, n_base, kappa_base). `observer` is a
 /// column of wavelengths, then one of weights for each channel.
-Target thin_film_colour(const Columns& observer);
+Target thin_film_colour(const Columns& observer,
+                        expr::Arithmetic arithmetic = expr::Arithmetic::reproducible);
 
 enum class DfgLayout {
   /// Texels gather at grazing angles, and reach the ends of both ranges.

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "shadefit/eval/formula.h"
 #include "shadefit/skin/piecewise.h"
 
 namespace shadefit::skin {
@@ -14,8 +15,8 @@ struct Channel {
   /// L(x) for x >= 0: the response to a line of light. Its integral over all x is 1.
   std::function<double(double)> linear;
   Support support;
-  /// R as SIMD, for a kind that has a closed form.
-  Target radial_of_many = {};
+  /// R again, for a kind that has a closed form.
+  std::function<Expr(const Expr&)> traced_radial = {};
   /// Approximations of L(x) and of 2 pi r R(r).
   Piecewise line = {};
   Piecewise rings = {};
@@ -52,6 +53,11 @@ class Profile {
 
   [[nodiscard]] const std::vector<Channel>& channels() const { return channels_; }
 
+  /// R in every channel, if it has a closed form.
+  [[nodiscard]] const std::optional<expr::Formula>& radial_formula() const {
+    return radial_formula_;
+  }
+
   /// Targets over one column of distances, with one output per channel.
   [[nodiscard]] Columns radial(const Columns& r) const;
   [[nodiscard]] Columns linear(const Columns& x) const;
@@ -65,6 +71,7 @@ class Profile {
   explicit Profile(std::vector<Channel> channels);
 
   std::vector<Channel> channels_;
+  std::optional<expr::Formula> radial_formula_;
 };
 
 }  // namespace shadefit::skin

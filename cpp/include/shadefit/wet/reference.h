@@ -15,14 +15,12 @@ Columns film_constants(const Columns& points);
 /// leave the film.
 Columns film_shares(const Columns& points);
 
-/// Chandrasekhar's H function of isotropic scattering, over (cosine, albedo omega), to 1e-8.
-Columns chandrasekhar_h(const Columns& points);
-
 /// G: the albedo of a half-space whose grains scatter k times as much once wet (Twomey, Bohren and
 /// Mergenthaler 1986). 1 / k gives its inverse. It is right to 1e-7.
 Expr porous_albedo(const Expr& dry, const Expr& k);
 
-/// porous_albedo, and the directional albedo of a film, which are not meant for shaders.
+/// chandrasekhar_h, porous_albedo and the directional albedo of a film, which are not meant for
+/// shaders.
 std::vector<expr::Formula> reference_formulas();
 
 /// Every formula that needs no fitted constant.
