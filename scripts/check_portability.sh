@@ -6,6 +6,7 @@
 #   arm      the C++ tests on emulated 64-bit Arm, with NEON
 #   conda    the C++ and Python tests on conda-forge's newest compiler and libraries; needs micromamba
 #   install  a wheel, an sdist and a git URL each install into a clean environment, and bake
+#   readers  coverage-guided fuzzing of our OBJ, PLY and DDS readers, for $FUZZ_SECONDS (60) a target
 set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
@@ -93,5 +94,23 @@ check_install() {
   rm -r "$scratch"
 }
 
-(($#)) || set -- address thread old arm conda install
+# An input that fails is saved in build/readers.
+check_readers() {
+  scripts/setup.sh packages clang-22 libclang-rt-22-dev
+  make build
+  scripts/setup.sh group fuzzing
+  local folder=build/readers
+  local limits=(-max_total_time="${FUZZ_SECONDS:-60}" -timeout=10 -max_len=2048 -verbosity=0
+    -print_final_stats=1 -artifact_prefix="$folder/")
+  .venv/bin/python tests/fuzzing/readers.py seeds "$folder"
+  clang++-22 -std=c++23 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+    -Icpp/include -Icpp/src tests/fuzzing/mesh_text.cpp cpp/src/mesh/*.cpp \
+    cpp/src/parallel/parallel.cpp cpp/src/math/range.cpp -o "$folder/mesh_text"
+  "$folder/mesh_text" "${limits[@]}" "$folder/obj"
+  for suffix in obj ply dds; do
+    .venv/bin/python tests/fuzzing/readers.py "$suffix" "${limits[@]}" "$folder/$suffix"
+  done
+}
+
+(($#)) || set -- address thread old arm conda install readers
 for check; do "check_$check"; done

@@ -1,9 +1,8 @@
 #include "arrays.h"
-#include "shadefit/aniso/encode.h"
-#include "shadefit/aniso/filter.h"
-#include "shadefit/aniso/orient.h"
+#include "settings.h"
+#include "shadefit/aniso/compile.h"
+#include "shadefit/aniso/products.h"
 #include "shadefit/aniso/score.h"
-#include "shadefit/aniso/shaders.h"
 
 namespace shadefit::bindings {
 namespace {
@@ -11,31 +10,52 @@ namespace {
 using aniso::LevelView;
 
 template <class Real>
-py::tuple filter_chain(const aniso::Material& material, aniso::Method method, aniso::Kernel kernel,
-                       bool with_top) {
-  py::list levels;
+std::pair<std::vector<std::pair<Packed<Real>, Packed<Real>>>, aniso::Repairs> filter_chain(
+    const aniso::Material& material, const aniso::Filter& filter) {
+  std::vector<std::pair<Packed<Real>, Packed<Real>>> levels;
   std::vector<LevelView<Real>> views;
-  for (const image::Size size : image::mip_sizes(material.size)) {
-    views.emplace_back();
-    if (with_top || views.size() > 1) {
-      auto normal = new_image<Real>(size, 3);
-      auto matrix = new_image<Real>(size, 3);
-      views.back() = {normal.mutable_data(), matrix.mutable_data()};
-      levels.append(py::make_tuple(normal, matrix));
-    }
+  for (const texture::Size size : texture::mip_sizes(material.size)) {
+    auto& [normal, matrix] =
+        levels.emplace_back(new_image<Real>(size, 3), new_image<Real>(size, 3));
+    views.push_back({normal.mutable_data(), matrix.mutable_data()});
   }
-  std::vector<aniso::Repairs> repairs;
-  {
-    const LongCall guard;
-    repairs = aniso::filter_mips<Real>(material, method, kernel, views);
-  }
-  return py::make_tuple(levels, repairs);
+  const auto repairs = as_long_call(
+      [&] { return aniso::filter_mips<Real>(material, filter.method, filter.kernel, views); });
+  return {levels, repairs[0]};
 }
 
 /// From rows of (normal, matrix).
-aniso::Footprint lobes_in(const Packed<double>& rows) {
-  return {reinterpret_cast<const aniso::Lobe<double>*>(rows.data()),
-          static_cast<std::size_t>(rows.size() / 6)};
+std::vector<aniso::Lobe<double>> lobes_in(const Packed<double>& rows) {
+  const auto* first = reinterpret_cast<const aniso::Lobe<double>*>(rows.data());
+  return {first, first + rows.size() / 6};
+}
+
+void bind_lobe_reports(py::module_& m) {
+  using aniso::Compiled, aniso::Error, aniso::FilterScore, aniso::LevelReport;
+  py::class_<Error>(m, "Error").def_readonly("rms", &Error::rms).def_readonly("max", &Error::max);
+  py::class_<LevelReport>(m, "LevelReport")
+      .def_readonly("size", &LevelReport::size)
+      .def_readonly("normal_degrees", &LevelReport::normal_degrees)
+      .def_readonly("alpha_t", &LevelReport::alpha_t)
+      .def_readonly("alpha_b", &LevelReport::alpha_b)
+      .def_readonly("repaired", &LevelReport::repaired);
+  py::class_<FilterScore>(m, "FilterScore")
+      .def_readonly("level", &FilterScore::level)
+      .def_readonly("filtered", &FilterScore::filtered)
+      .def_readonly("stored", &FilterScore::stored);
+  py::class_<Compiled>(m, "Compiled")
+      .def("take_textures",
+           [](Compiled& compiled) {
+             std::vector<std::pair<std::string, TextureFields>> textures;
+             for (auto& [role, encoded] : compiled.textures) {
+               textures.emplace_back(role, fields_of(encoded));
+             }
+             return textures;
+           })
+      .def_readonly("levels", &Compiled::levels)
+      .def_readonly("green_is_down", &Compiled::green_is_down)
+      .def_readonly("widened_for_alpha", &Compiled::widened_for_alpha)
+      .def_readonly("score", &Compiled::score);
 }
 
 }  // namespace
@@ -45,17 +65,8 @@ SHADEFIT_TOPIC(aniso) {
   using namespace shadefit;
   using namespace shadefit::aniso;
   using namespace shadefit::bindings;
-  py::enum_<Method>(m, "Method")
-      .value("fitted", Method::fitted)
-      .value("sggx", Method::sggx)
-      .value("estimation", Method::estimation)
-      .value("lean", Method::lean)
-      .value("vmf", Method::vmf)
-      .value("box", Method::box);
-  py::enum_<Kernel>(m, "Kernel").value("box", Kernel::box).value("tent", Kernel::tent);
-  py::enum_<BlockGoal>(m, "BlockGoal")
-      .value("lobes", BlockGoal::lobes)
-      .value("texels", BlockGoal::texels);
+  declare<Filter>(m, "filter_settings");
+  declare<Encoding>(m, "encoding_settings");
   py::class_<Repairs>(m, "Repairs")
       .def_readonly("not_finite", &Repairs::not_finite)
       .def_readonly("normals", &Repairs::normals)
@@ -76,79 +87,42 @@ SHADEFIT_TOPIC(aniso) {
       .def_readwrite("direction_x", &Material::direction_x)
       .def_readwrite("direction_y", &Material::direction_y)
       .def_readwrite("angle", &Material::angle)
-      .def_readwrite("coverage", &Material::coverage);
+      .def_readwrite("coverage", &Material::coverage)
+      .def_readwrite("metallic", &Material::metallic);
+  bind_lobe_reports(m);
 
-  m.def("shader_formulas", shader_formulas);
+  m.def("products", products);
   m.def("fit_filter", fit_filter, long_call());
   m.def("filter_constants", [] { return kFilterConstants; });
-  m.def("filter_float32", filter_chain<float>, "material"_a, "method"_a, "kernel"_a, "with_top"_a);
-  m.def("filter_float64", filter_chain<double>, "material"_a, "method"_a, "kernel"_a, "with_top"_a);
+  m.def("filter_float32", filter_chain<float>, "material"_a, "filter"_a);
+  m.def("filter_float64", filter_chain<double>, "material"_a, "filter"_a);
   m.def(
-      "top_rows",
-      [](const Material& material, int first, int last) {
-        auto normal = new_image<float>({material.size.width, last - first}, 3);
-        auto matrix = new_image<float>({material.size.width, last - first}, 3);
-        {
-          const py::gil_scoped_release released;
-          top_rows<float>(material, first, last, {normal.mutable_data(), matrix.mutable_data()});
-        }
-        return std::pair(normal, matrix);
+      "mean_total_variation",
+      [](const std::vector<Packed<double>>& footprints, const Packed<double>& lobes, int samples) {
+        std::vector<std::vector<Lobe<double>>> all(footprints.size());
+        std::ranges::transform(footprints, all.begin(), lobes_in);
+        const auto filtered = lobes_in(lobes);
+        return as_long_call([&] { return mean_total_variation(all, filtered, samples); });
       },
-      "material"_a, "first"_a, "last"_a);
+      "footprints"_a, "lobes"_a, "samples"_a);
   m.def(
-      "total_variation",
-      [](const Packed<double>& footprint, const std::array<double, 6>& lobe, int samples) {
-        const LongCall guard;
-        return total_variation(lobes_in(footprint), std::bit_cast<Lobe<double>>(lobe), samples);
+      "compile",
+      [](const Material& material, const Encoding& encoding, const Filter& filter,
+         const std::optional<py::function>& encode) {
+        return as_long_call(
+            [&] { return compile(material, encoding, filter, encoder_of(encode)); });
       },
-      "footprint"_a, "lobe"_a, "samples"_a);
+      "material"_a, "encoding"_a, "filter"_a, "encode"_a);
   m.def(
-      "choose_codes",
-      [](const Packed<float>& matrices) {
-        auto texels = new_image<std::uint8_t>(size_of(matrices, 3), 4);
-        {
-          const py::gil_scoped_release released;
-          choose_codes(matrices.data(), matrices.size() / 3, texels.mutable_data());
+      "encode_mips",
+      [](const std::vector<std::pair<Packed<float>, Packed<float>>>& levels,
+         const Encoding& encoding, const std::optional<py::function>& encode) {
+        std::vector<LobeImages> views;
+        views.reserve(levels.size());
+        for (const auto& [normal, matrix] : levels) {
+          views.push_back({view_of(normal, 3), view_of(matrix, 3)});
         }
-        return texels;
+        return as_long_call([&] { return encode_mips(views, encoding, encoder_of(encode)); });
       },
-      "matrices"_a);
-  m.def(
-      "refine_bc7",
-      [](BlockGoal goal, const Packed<float>& values, const Packed<std::uint8_t>& decoded,
-         const py::bytes& encoded) {
-        std::string blocks = encoded;
-        const image::Size size = size_of(values, 3);
-        if (size != size_of(decoded, 4) || std::ssize(blocks) != values.size() / 3) {
-          throw py::value_error("the blocks do not match the image");
-        }
-        {
-          const py::gil_scoped_release released;
-          refine_bc7(goal, values.data(), decoded.data(), size,
-                     reinterpret_cast<std::uint8_t*>(blocks.data()));
-        }
-        return py::bytes(blocks);
-      },
-      "goal"_a, "values"_a, "decoded"_a, "blocks"_a);
-  m.def(
-      "orient_axes",
-      [](Packed<float> axes) {
-        orient_axes(axes.mutable_data(), size_of(axes, 2));
-        return axes;
-      },
-      "axes"_a);
-  m.def(
-      "follow_guides",
-      [](Packed<float> axes, const Packed<float>& guides) {
-        const image::Size size = size_of(axes, 2);
-        if (size != size_of(guides, 2)) {
-          throw py::value_error("the guides do not match the axes");
-        }
-        {
-          const py::gil_scoped_release released;
-          follow_guides(axes.mutable_data(), guides.data(), size);
-        }
-        return axes;
-      },
-      "axes"_a, "guides"_a);
+      "levels"_a, "encoding"_a, "encode"_a);
 }

@@ -1,76 +1,54 @@
 #include "arrays.h"
-#include "shadefit/detail/compile.h"
+#include "settings.h"
+#include "shadefit/detail/products.h"
 
 SHADEFIT_TOPIC(detail) {
   using namespace shadefit;
   using namespace shadefit::bindings;
   using namespace shadefit::detail_maps;
-  py::enum_<Operator>(m, "Operator")
-      .value("smooth", Operator::smooth)
-      .value("overlay", Operator::overlay)
-      .value("none", Operator::none);
-  py::enum_<Kind>(m, "Kind")
-      .value("colour", Kind::colour)
-      .value("normal", Kind::normal)
-      .value("anisotropy", Kind::anisotropy);
+  declare<Settings>(m, "settings");
   py::class_<Placement>(m, "Placement")
-      .def(py::init<std::array<double, 2>, double, std::array<double, 2>>(), "tiling"_a,
-           "rotation"_a, "offset"_a);
+      .def_readwrite("tiling", &Placement::tiling)
+      .def_readwrite("rotation", &Placement::rotation)
+      .def_readwrite("offset", &Placement::offset);
   py::class_<Layer>(m, "Layer")
-      .def(py::init<Placement, std::array<double, 3>>(), "placement"_a, "hsv"_a);
-  m.def("shader_formulas", shader_formulas);
-  m.def("material_formulas", material_formulas, "kind"_a, "op"_a, "beta"_a, "decodes_srgb"_a,
-        "green_is_down"_a, "layers"_a);
+      .def(py::init<>())
+      .def_readwrite("tile", &Layer::tile)
+      .def_readwrite("shipped", &Layer::shipped)
+      .def_readwrite("mask", &Layer::mask)
+      .def_readwrite("placement", &Layer::placement)
+      .def_readwrite("hsv", &Layer::hsv);
+  py::class_<LevelReport>(m, "LevelReport")
+      .def_readonly("size", &LevelReport::size)
+      .def_readonly("rmse", &LevelReport::rmse)
+      .def_readonly("direct_rmse", &LevelReport::direct_rmse)
+      .def_readonly("unreachable", &LevelReport::unreachable)
+      .def_property_readonly("picture", [](const LevelReport& r) { return array_of(r.picture); });
+  py::class_<Compiled>(m, "Compiled")
+      .def("take_synthesised", [](Compiled& c) { return fields_of(c.synthesised); })
+      .def(
+          "take_tile",
+          [](Compiled& c, std::size_t layer) {
+            auto& tile = c.tiles.at(layer);
+            return tile ? std::optional(fields_of(*tile)) : std::nullopt;
+          },
+          "layer"_a)
+      .def_readonly("levels", &Compiled::levels)
+      .def_readonly("direct_bytes", &Compiled::direct_bytes);
+  m.def("products", products);
   m.def(
-      "sample_rows",
-      [](const std::vector<Packed<std::uint8_t>>& levels, bool is_srgb, image::Wraps wraps,
-         const Placement& placement, image::Size size, int first, int last) {
-        Mips mips{size_of(levels.at(0), 4), {}, is_srgb, wraps};
-        image::Size expected = mips.size;
-        for (const auto& level : levels) {
-          if (size_of(level, 4) != std::exchange(expected, expected.halved())) {
-            throw py::value_error("the levels are not a mip chain");
-          }
-          mips.levels.push_back(level.data());
-        }
-        auto rgb = new_image<float>({size.width, last - first}, 3);
-        {
-          const py::gil_scoped_release released;
-          sample_rows(mips, placement, size, first, last, rgb.mutable_data());
-        }
-        return rgb;
+      "material_header",
+      [](const std::string& name, const Settings& settings, const std::vector<Layer>& layers) {
+        return material_header(name, {settings, {}, layers});
       },
-      "levels"_a, "is_srgb"_a, "wraps"_a, "placement"_a, "size"_a, "first"_a, "last"_a);
+      "name"_a, "settings"_a, "layers"_a);
   m.def(
-      "solve_magnified",
-      [](Operator op, const image::Channel& t, const image::Channel& d, image::Wraps wraps,
-         Packed<float> s) {
-        const image::Size size = size_of(s, 1);
-        if (size.width > t.size.width || size.height > t.size.height) {
-          throw py::value_error("the synthesised map is larger than the target");
-        }
-        {
-          const LongCall guard;
-          solve_magnified(op, t, d, wraps, size, s.mutable_data());
-        }
-        return s;
+      "compile",
+      [](const Settings& settings, const texture::Channels& target,
+         const std::vector<Layer>& layers, std::optional<texture::Size> size,
+         const std::optional<py::function>& encode) {
+        const Material material{settings, target, layers, size};
+        return as_long_call([&] { return compile(material, encoder_of(encode)); });
       },
-      "op"_a, "t"_a, "d"_a, "wraps"_a, "s"_a);
-  m.def(
-      "refine_bc1",
-      [](Operator op, bool is_srgb, const Packed<float>& t, const Packed<float>& d,
-         const py::bytes& encoded) {
-        std::string blocks = encoded;
-        const image::Size size = size_of(t, 3);
-        if (size != size_of(d, 3) || std::ssize(blocks) != t.size() / 6) {
-          throw py::value_error("the blocks do not match the image");
-        }
-        {
-          const py::gil_scoped_release released;
-          refine_bc1(op, is_srgb, t.data(), d.data(), size,
-                     reinterpret_cast<std::uint8_t*>(blocks.data()));
-        }
-        return py::bytes(blocks);
-      },
-      "op"_a, "is_srgb"_a, "t"_a, "d"_a, "blocks"_a);
+      "settings"_a, "target"_a, "layers"_a, "size"_a, "encode"_a);
 }

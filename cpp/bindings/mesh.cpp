@@ -1,32 +1,32 @@
 #include "arrays.h"
 #include "shadefit/mesh/text.h"
 #include "shadefit/mesh/triangulate.h"
-
-namespace shadefit::bindings {
-namespace {
-
-/// An array of `width` columns that takes over the vector.
-template <class Value, class Item>
-py::array_t<Value> rows_owning(std::vector<Item>&& items, py::ssize_t width) {
-  using Items = std::vector<Item>;
-  const auto* kept = new Items(std::move(items));
-  const py::capsule owner(kept, [](void* pointer) { delete static_cast<Items*>(pointer); });
-  const auto rows = static_cast<py::ssize_t>(kept->size() * sizeof(Item) / sizeof(Value)) / width;
-  return py::array_t<Value>({rows, width}, reinterpret_cast<const Value*>(kept->data()), owner);
-}
-
-template <class Work>
-auto as_long_call(const Work& work) {
-  const LongCall guard;
-  return work();
-}
-
-}  // namespace
-}  // namespace shadefit::bindings
+#include "shadefit/mesh/winding.h"
 
 SHADEFIT_TOPIC(_mesh) {
   using namespace shadefit::bindings;
   using namespace shadefit::mesh;
+  m.attr("MAX_TRIANGLES") = kMaxTriangles;
+  py::enum_<Doubt>(m, "Doubt")
+      .value("none", Doubt::none)
+      .value("open_and_concave", Doubt::open_and_concave)
+      .value("normals_point_inwards", Doubt::normals_point_inwards);
+  m.def(
+      "dissenting_faces",
+      [](const Packed<double>& positions, const Packed<std::int64_t>& faces) {
+        const Mesh mesh{read_span(positions), read_span(faces)};
+        return rows_owning<bool>(as_long_call([&] { return dissenting_faces(mesh); }), 1);
+      },
+      "positions"_a, "faces"_a);
+  m.def(
+      "find_winding",
+      [](const Packed<double>& positions, const Packed<std::int64_t>& faces,
+         const Packed<double>& normals) {
+        const Mesh mesh{read_span(positions), read_span(faces)};
+        Winding winding = as_long_call([&] { return find_winding(mesh, read_span(normals)); });
+        return std::pair(rows_owning<bool>(std::move(winding.is_backward), 1), winding.doubt);
+      },
+      "positions"_a, "faces"_a, "normals"_a);
   m.def(
       "parse_obj",
       [](const py::bytes& content) {

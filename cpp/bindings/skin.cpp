@@ -1,3 +1,4 @@
+#include "arrays.h"
 #include "settings.h"
 #include "shadefit/skin/curvature.h"
 #include "shadefit/skin/fits.h"
@@ -28,7 +29,21 @@ Packed<double> rows_like(const Packed<double>& vertices, py::ssize_t width) {
 }
 
 void bind_meshes(py::module_& m) {
-  m.attr("MAX_TRIANGLES") = kMaxTriangles;
+  m.def(
+      "complete_frames",
+      [](const Packed<double>& vertices, const Packed<std::int64_t>& faces,
+         const Packed<double>& normals, const Packed<double>& uvs, bool has_tangents) {
+        using bindings::rows_owning;
+        FramedMesh framed = bindings::as_long_call([&] {
+          return complete_frames({read_span(vertices), read_span(faces)}, read_span(normals),
+                                 read_span(uvs), has_tangents);
+        });
+        return std::tuple(rows_owning<std::int64_t>(std::move(framed.sources), 1),
+                          rows_owning<std::int64_t>(std::move(framed.faces), 3),
+                          rows_owning<double>(std::move(framed.normals), 3),
+                          rows_owning<double>(std::move(framed.tangents), 4));
+      },
+      "vertices"_a, "faces"_a, "normals"_a, "uvs"_a, "has_tangents"_a);
   m.def(
       "estimate_curvature",
       [](const Packed<double>& vertices, const Packed<std::int64_t>& faces,
@@ -62,8 +77,8 @@ void bind_meshes(py::module_& m) {
       [](const Packed<double>& vertices, const Packed<std::int64_t>& faces,
          const Packed<double>& normals, const Packed<double>& uvs) {
         Packed<double> tangents = rows_like(vertices, 4);
-        tangents_from_uvs({read_span(vertices), read_span(faces)}, read_span(normals),
-                          read_span(uvs), write_span(tangents));
+        mesh::tangents_from_uvs({read_span(vertices), read_span(faces)}, read_span(normals),
+                                read_span(uvs), write_span(tangents));
         return tangents;
       },
       "vertices"_a, "faces"_a, "normals"_a, "uvs"_a);

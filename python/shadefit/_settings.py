@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Literal
 
 #: By the name of a setting: its kind, its default and its rule.
 Declaration = Mapping[str, Any]
@@ -11,3 +11,8 @@ Declaration = Mapping[str, Any]
 def defaults_of(declaration: Declaration) -> Any:
     """An object with each setting's default as an attribute."""
     return SimpleNamespace(**{name: default for name, (_, default, _) in declaration.items()})
+
+
+def choices_of(declaration: Declaration, name: str) -> Any:
+    """The type of a setting that is an enum, as a Literal of its names."""
+    return Literal[declaration[name][0]]

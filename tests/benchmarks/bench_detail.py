@@ -1,8 +1,10 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from shadefit import _images, detail
-from shadefit.io.blocks import encode_level
+from shadefit.io.blocks import block_encoder
 from shadefit.io.images import read_image
 from support.detail_reference import newton_inverse
 from support.maps import painted_target, write_png
@@ -11,12 +13,13 @@ from support.timing import Row, best_time, compare, once
 
 
 def direct_bc1(path):
-    level = read_image(path)
+    level, encode = np.insert(read_image(path), 3, 255, axis=2), block_encoder()
     for shape in _images.mip_shapes(level.shape):
         level = (
             level if shape == level.shape[:2] else _images.to_unorm8(_images.resize(level, shape))
         )
-        encode_level(level, "bc1-rgba-unorm")
+        if min(shape) >= 4:
+            encode(1, level)
 
 
 def rows():

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "shadefit/aniso/compile.h"
 #include "shadefit/aniso/engines.h"
 #include "shadefit/aniso/filter.h"
 #include "shadefit/aniso/ggx.h"
@@ -84,9 +85,9 @@ TEST(AnisoFilter, GivesThePublishedValueOnGrooves) {
   Material material;
   material.size = material.normal_x.size = {2, 1};
   material.normal_x.data = reinterpret_cast<const std::byte*>(x);
-  material.normal_x.sample = image::Sample::float64;
+  material.normal_x.sample = texture::Sample::float64;
   material.normal_x.column_stride = sizeof(double);
-  material.roughness = image::constant_channel(0.05);
+  material.roughness = texture::constant_channel(0.05);
   material.is_alpha = true;
   double normal[3];
   double matrix[3];
@@ -94,6 +95,21 @@ TEST(AnisoFilter, GivesThePublishedValueOnGrooves) {
   filter_mips<double>(material, Method::sggx, Kernel::box, levels);
   EXPECT_NEAR(matrix[0], 0.335554, 1e-6);
   EXPECT_NEAR(matrix[2], 0.003331, 1e-6);
+}
+
+TEST(AnisoCompile, OneCallGivesEveryLevelWithNoOutsideEncoder) {
+  const texture::Image<float> ramp({16, 8}, 1);
+  for (std::size_t i = 0; i < ramp.size(); ++i) {
+    ramp.data_handle()[i] = 0.4F + static_cast<float>(i) / 1024;
+  }
+  const Compiled compiled = compile({.size = {16, 8}, .roughness = texture::channels_of(ramp)[0]});
+  ASSERT_EQ(compiled.levels.size(), 5U);
+  const auto& [role, matrix] = compiled.textures.at(1);
+  EXPECT_EQ(role, "matrix");
+  EXPECT_EQ(matrix.format.name(), "bc7-rgba-unorm");
+  EXPECT_EQ(matrix.levels[0].size(), 16U * 8);
+  // A block spans 12 codes, which its 16 steps cover to within about one.
+  EXPECT_LT(compiled.levels[0].alpha_t.max, 1.5 / 255);
 }
 
 }  // namespace

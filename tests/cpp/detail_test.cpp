@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "detail/steps.h"
 #include "shadefit/detail/blend.h"
 #include "shadefit/detail/compile.h"
 
@@ -20,17 +21,35 @@ TEST(DetailBlend, SmoothOverlayHasNoKinkOverDarkDetail) {
 TEST(DetailSolver, RecoversAMapFromItsMagnification) {
   // (0.2, 0.8), magnified twice over with clamping.
   const float target[] = {0.2F, 0.35F, 0.65F, 0.8F};
-  image::Channel t;
+  texture::Channel t;
   t.data = reinterpret_cast<const std::byte*>(target);
   t.size = {4, 1};
   t.column_stride = sizeof(float);
   // The box filter's answer.
   float s[] = {0.275F, 0.725F};
-  solve_magnified(Operator::smooth, t, image::constant_channel(0.5), {Wrap::clamp, Wrap::clamp},
+  solve_magnified(Operator::smooth, t, texture::constant_channel(0.5), {Wrap::clamp, Wrap::clamp},
                   {2, 1}, s);
   // Half an 8-bit step.
   EXPECT_NEAR(s[0], 0.2, 0.002);
   EXPECT_NEAR(s[1], 0.8, 0.002);
+}
+
+TEST(DetailCompile, ATargetThatIsItsOwnTileNeedsOnlyGrey) {
+  const texture::Image<float> tile({16, 16}, 3);
+  for (std::size_t i = 0; i < tile.size(); ++i) {
+    tile.data_handle()[i] = 0.3F + static_cast<float>(i / 3 % 16) / 40;
+  }
+  Material material;
+  material.target = texture::channels_of(tile);
+  material.layers = {{.tile = material.target}};
+  const Compiled compiled = compile(material);
+  const texture::Image<float> s =
+      texture::decode_blocks(compiled.synthesised.levels[0], texture::Packing::bc1, {4, 4});
+  for (const float value : texture::values_of(s)) {
+    // BC1's steps are up to 8 / 255.
+    EXPECT_NEAR(value, 0.5, 8.0 / 255);
+  }
+  EXPECT_LT(compiled.levels[0].rmse, 4.0);
 }
 
 }  // namespace

@@ -87,6 +87,7 @@ def test_the_bricks_two_conventions_give_one_result():
     # JPEG noise is about two 8-bit steps in a texel, and these are means of 64.
     assert np.std(gl.normal - dx.normal) < 0.002
     assert np.std(gl.matrix - dx.matrix) < 0.002
+    np.testing.assert_array_equal(lobes(3, normal=files["directx"], alpha=0.1).normal, dx.normal)
     for convention, path in files.items():
         for declared in files:
             report = aniso.compile_material(normal=path, convention=declared, alpha=0.1).report
@@ -252,41 +253,6 @@ def test_a_gpus_blend_at_an_islands_edge_sees_only_the_island(png):
     np.testing.assert_allclose(lobes(2, **settings).alpha_t[:3, 1:], 0.2, atol=1e-4)
 
 
-def test_sides_that_direct3d_rejects_are_named_and_can_be_resampled(png):
-    settings = {"roughness": png("rough", np.full((187, 250), 99))}
-    compiled = aniso.compile_material(**settings)
-    assert "250x187" in compiled.report["warnings"][0]
-    assert "--resample" in compiled.report["warnings"][0]
-    assert len(compiled.textures["matrix"].levels) == 8
-    resampled = aniso.compile_material(**settings, resample=True)
-    assert resampled.textures["matrix"].level_size(0) == (188, 252)
-    assert not resampled.report["warnings"]
-
-
-def narrow_error(levels, codes):
-    """By the talk's decoder, written out again."""
-    compiled, errors = aniso.encode_mips(levels, codes=codes), []
-    for index, level in enumerate(levels):
-        r, g, b, _ = np.moveaxis(values_of(compiled, "matrix", index), -1, 0)
-        matrix = np.stack([r * r, *[(2 * g - 1) * r * b] * 2, b * b], -1).reshape(*r.shape, 2, 2)
-        error = np.sqrt(np.clip(np.linalg.eigvalsh(matrix)[..., 0], 1e-6, 1)) - level.alpha_b
-        reported = compiled.report["levels"][index]["error"]["alpha_b"]["rms"]
-        assert reported == pytest.approx(np.sqrt(np.mean(error**2)), rel=0.01)
-        errors.append(error.ravel())
-    return np.sqrt(np.mean(np.concatenate(errors) ** 2))
-
-
-@pytest.mark.parametrize("alphas", [(0.29, 0.04), (0.87, 0.04), (0.87, 0.1)])
-def test_choosing_codes_by_error_lowers_the_talks_artefact(alphas):
-    levels = aniso.filter_mips(np.float32([0, 0, 1]), *alphas, materials.swirl((128, 128)))[:1]
-    assert narrow_error(levels, "error") <= 0.7 * narrow_error(levels, "nearest")
-
-
-def test_choosing_codes_by_error_helps_on_real_mips():
-    chains = [aniso.filter_mips(*maps)[1:5] for _, maps in materials.anisotropic_materials()]
-    assert np.mean([narrow_error(c, "error") / narrow_error(c, "nearest") for c in chains]) <= 0.7
-
-
 def test_a_list_gives_the_same_bytes_on_any_thread_count(png, tmp_path):
     png("hills", hills(600))
     (tmp_path / "list.toml").write_text(
@@ -320,6 +286,7 @@ def test_a_recipe_bakes_its_materials(png, tmp_path):
         ("", "give roughness"),
         ("--roughness 1.5", "in [0, 1]"),
         ("--roughness 0.5 --alpha 0.2", "not both"),
+        ("--roughness orm.png:g --target gltf", "give metallic"),
         ("--gloss 0.5", "give gloss_alphas"),
         ("--roughness 0.5 --normal absent.png", "absent.png: No such file"),
         ("--roughness 0.5 --name ../up", "file names"),
@@ -343,7 +310,9 @@ def test_a_folder_keeps_its_inputs_and_its_earlier_reports(png, tmp_path, capsys
     assert [report["name"] for report in reports] == ["a", "b"]
     own = tmp_path / "a_normal.dds"
     before = own.read_bytes()
-    assert run(own, "--no-compress") == 2 and "is an input" in capsys.readouterr().err
+    assert (
+        run(own, "--no-compress", "--name", "a") == 2 and "is an input" in capsys.readouterr().err
+    )
     with pytest.raises(ValueError, match="is an input"):
         aniso.compile_material(normal=own, alpha=0.1, compress=False).save(tmp_path)
     assert own.read_bytes() == before

@@ -83,18 +83,20 @@ def test_check_sees_every_kind_of_staleness(quick_report):
     assert bake(RECIPE.replace("0.3", "0.31"), "--check") == 1
     header.write_text("edited")
     assert bake(RECIPE, "--check") == 1
-    bake()
+    header.unlink()
+    assert bake() == 0
     Path("out/report.html").unlink()
     assert bake(RECIPE, "--check") == 1
 
 
-def test_a_rebake_removes_only_its_own_unedited_files(quick_report):
+def test_a_rebake_removes_only_its_own_unedited_files(quick_report, capsys):
     bake()
     Path("out/notes.txt").write_text("mine")
     Path("out/shaders/hlsl/fuzz_constants.hlsl").write_text("mine too")
     bake(RECIPE.replace('"hlsl"', '"glsl"'))
     files = snapshot()
     assert "shaders/hlsl/fuzz.hlsl" not in files
+    assert f"removed {Path('out/shaders/hlsl/fuzz.hlsl')}" in capsys.readouterr().out
     assert (
         files["notes.txt"] == b"mine" and files["shaders/hlsl/fuzz_constants.hlsl"] == b"mine too"
     )
@@ -184,18 +186,22 @@ def test_the_example_recipe_spells_out_the_defaults():
     assert load_recipe(ROOT / "fits" / "default.toml") == load_recipe()
 
 
-def test_a_users_own_shader_is_not_replaced_but_ours_is_known_without_a_manifest(
-    quick_report, capsys
-):
-    own = Path("out/shaders/hlsl/fuzz.hlsl")
+@pytest.mark.parametrize("name", ["shaders/hlsl/fuzz.hlsl", "luts/fuzz_p_s_linear.dds"])
+def test_a_users_own_file_and_their_edits_are_not_replaced(name, quick_report, capsys):
+    recipe = 'languages = "hlsl"\n[fuzz]\nlut_size = 5\nmaterials = []'
+    own = Path("out", name)
     own.parent.mkdir(parents=True)
     own.write_text("mine")
-    assert bake() == 2 and "not from an earlier bake" in capsys.readouterr().err
-    assert snapshot() == {"shaders/hlsl/fuzz.hlsl": b"mine"}
+    assert bake(recipe) == 2 and "not from an earlier run" in capsys.readouterr().err
+    assert snapshot() == {name: b"mine"}
     own.unlink()
-    bake()
+    assert bake(recipe) == 0
     Path("out/manifest.json").unlink()
-    assert bake(RECIPE.replace("0.3", "0.31")) == 0
+    assert bake(recipe) == 0
+    own.write_bytes(own.read_bytes() + b"// mine")
+    before = snapshot()
+    assert bake(recipe) == 2 and "was changed after" in capsys.readouterr().err
+    assert snapshot() == before
 
 
 def test_a_fit_and_a_bake_do_not_remove_each_others_files(quick_report, capsys):

@@ -122,7 +122,7 @@ def test_a_turned_tile_turns_its_picture_and_its_normals():
     def synthesised(target, tile, kind):
         layers = [{"detail": tile, "rotation_degrees": 90}]
         compiled = detail.compile_map(target=target, layers=layers, kind=kind, size=[32])
-        return decode_texture(compiled.textures["synthesised"]).astype(int)
+        return np.rint(decode_texture(compiled.textures["synthesised"]) / 257)
 
     grey = TILE[..., 0] // 2 + 64
     assert np.abs(synthesised(np.rot90(grey), grey, "gloss") - 128).mean() < 2

@@ -10,7 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from shadefit import skin
 from shadefit.io.gltf import Gltf
-from shadefit.io.meshes import read_mesh
+from shadefit.io.meshes import Part, Scene, encode_ply, read_mesh
+from shadefit.preview import Shape
 from shadefit.skin.mesh_files import bake_curvature
 from support.meshes import grid_triangles
 
@@ -215,3 +216,98 @@ def test_concave_faces_keep_their_outline(tmp_path, corners):
 def test_a_dart_is_split_at_its_notch():
     dart = [[0, 0, 0], [2, 1, 0], [4, 0, 0], [2, 3, 0]]
     assert skin.curvature(dart, [[0, 1, 2, 3]]).area.sum() == pytest.approx(4)
+
+
+def mean_curvature(tmp_path, points, faces, normals=None, **options):
+    source = tmp_path / "a.ply"
+    attributes = {"POSITION": np.asarray(points)} | ({} if normals is None else {"NORMAL": normals})
+    source.write_bytes(encode_ply(Scene([Part(attributes, np.asarray(faces))]), {}))
+    return bake_curvature(source, tmp_path / "out.glb", **{"units": "mm"} | options).mean
+
+
+BALL = trimesh.creation.icosphere(3, radius=10)
+
+
+@pytest.mark.parametrize("share", [0.01, 0.5, 0.9, 1])
+@pytest.mark.parametrize("is_open", [False, True])
+def test_inward_and_mixed_winding_give_the_outward_result(tmp_path, share, is_open):
+    outward = BALL.faces[BALL.triangles_center[:, 2] > (-8 if is_open else -99)]
+    is_turned = np.random.default_rng(0).random((len(outward), 1)) < share
+    faces = np.where(is_turned, outward[:, ::-1], outward)
+    found = mean_curvature(tmp_path, BALL.vertices, faces)
+    expected = skin.curvature(BALL.vertices, outward).blurred().mean
+    assert_allclose(found, expected, atol=1e-9)
+    assert np.median(found) == pytest.approx(0.1)
+    assert_array_equal(read_mesh(tmp_path / "out.glb").parts[0].triangles, outward)
+
+
+def test_a_mirrored_part_is_turned_and_a_cavity_is_not(tmp_path):
+    count, lower = len(BALL.vertices), BALL.faces[BALL.triangles_center[:, 2] < 8]
+    points = np.r_[3 * BALL.vertices, BALL.vertices * [-1, 1, 1] + 50, BALL.vertices]
+    faces = np.r_[BALL.faces, BALL.faces + count, lower[:, ::-1] + 2 * count]
+    found = mean_curvature(tmp_path, points, faces).reshape(3, -1)
+    assert_allclose(np.median(found, axis=1), [1 / 30, 0.1, 0], atol=1e-6)
+
+
+def test_a_mesh_that_may_be_inside_out_is_refused(tmp_path):
+    with pytest.raises(ValueError, match=r"a\.ply: it is open and concave"):
+        mean_curvature(tmp_path, POINTS, FACES[:, ::-1])
+    assert mean_curvature(tmp_path, POINTS, FACES[:, ::-1], -NORMALS).max() < 0.01
+    inwards = BALL.vertices, BALL.faces[:, ::-1], -BALL.vertices
+    with pytest.raises(ValueError, match="normals point inwards"):
+        mean_curvature(tmp_path, *inwards)
+    assert not mean_curvature(tmp_path, *inwards, file_normals=True).any()
+
+
+def test_a_few_backward_faces_in_an_array_are_turned():
+    faces = BALL.faces.copy()
+    faces[::7] = faces[::7, ::-1]
+    assert_allclose(skin.curvature(BALL.vertices, faces).mean, 0.1, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("units", "size"), [("dm", 100), ("Metres", 1000), ("2.5 cm", 25), ("0.1", 0.1), (3, 3)]
+)
+def test_any_unit_or_scale(tmp_path, units, size):
+    found = mean_curvature(tmp_path, BALL.vertices / size, BALL.faces, units=units)
+    assert_allclose(found, 0.1, rtol=1e-6)
+
+
+@pytest.mark.parametrize("units", ["parsec", "", "0", "-1", "1e999", "cm2"])
+def test_what_is_not_a_length_is_refused(tmp_path, units):
+    with pytest.raises(ValueError, match="must be a unit such as"):
+        mean_curvature(tmp_path, BALL.vertices, BALL.faces, units=units)
+
+
+def test_a_preview_of_skin_needs_an_objs_unit(tmp_path):
+    with pytest.raises(ValueError, match=r"a\.obj: it does not say its unit"):
+        Shape.of(write_obj(tmp_path / "a.obj")).pixels(8, curved=True)
+
+
+def test_strips_restart_and_keep_their_winding(tmp_path):
+    (tmp_path / "a.ply").write_text(
+        "ply\nformat ascii 1.0\nelement vertex 6\n"
+        + "".join(f"property float {axis}\n" for axis in "xyz")
+        + "element tristrips 2\nproperty list int int vertex_indices\nend_header\n"
+        + "".join(f"{i % 2} {i // 2} 0\n" for i in range(6))
+        + "7 0 1 2 -1 2 1 3\n5 2 3 4 5 5\n"
+    )
+    triangles = read_mesh(tmp_path / "a.ply").parts[0].triangles
+    assert triangles.tolist() == [[0, 1, 2], [2, 1, 3], [2, 3, 4], [3, 5, 4]]
+
+
+@pytest.mark.parametrize("line", ["v 0 0 0 nan 0 0", "v nan 0 0 1 1 1", "v 0 0 0 1 1 1\nvt nan 0"])
+def test_an_error_names_its_file(tmp_path, line):
+    corner = "/1" * ("vt" in line)
+    (tmp_path / "a.obj").write_text(f"v 1 0 0 1 1 1\nv 0 1 0 1 1 1\n{line}\nf 1 2 3{corner}")
+    with pytest.raises(ValueError, match=r"a\.obj: "):
+        baked(tmp_path / "a.obj")
+
+
+def test_instances_of_another_size_get_their_own_curvature(tmp_path):
+    nodes = [{"mesh": 0, "scale": [s] * 3, "translation": [99 * s, 0, 0]} for s in (1, 2, -1)]
+    scene = baked(write_gltf(tmp_path / "a.gltf", {"POSITION": POINTS, "TEXCOORD_0": UVS}, nodes))
+    assert [len(part.matrices) for part in scene.parts] == [2, 1]
+    means = [np.median(part.attributes["_CURVATURE"][:, 3]) * 0.25 for part in scene.parts]
+    # A byte's step is 0.001.
+    assert_allclose(means, [0.05, 0.025], atol=0.001)

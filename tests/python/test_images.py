@@ -6,7 +6,9 @@ import zlib
 
 import imagecodecs
 import numpy as np
+import OpenEXR
 import PIL.Image
+import PIL.ImageOps
 import pytest
 import tifffile
 
@@ -85,6 +87,7 @@ def test_data_is_read_as_stored(name, tmp_path):
 def test_another_writers_blocks_decode_as_it_decodes_them(kind):
     content = by_pillow(RGB if kind == "BC5" else RGBA, "dds", pixel_format=kind)
     ours, theirs = decode_image(content), np.asarray(PIL.Image.open(io.BytesIO(content)))
+    ours = ours * (255 / np.iinfo(ours.dtype).max)
     # Decoders may round the thirds between two endpoints differently.
     np.testing.assert_allclose(ours, theirs[..., : ours.shape[2]].astype(int), atol=1)
 
@@ -131,7 +134,7 @@ def test_an_8x6_level_is_four_blocks(format, length, channels):
     content = encode_level(ramp[..., :channels], format)
     assert len(content) == length
     # BC1 has four colours for a range of 21, with endpoints 8 apart.
-    decoded = decode_level(content, format, (6, 8))[..., :channels]
+    decoded = 255 * _images.resize(decode_level(content, format, (6, 8))[..., :channels], (6, 8))
     np.testing.assert_allclose(decoded, ramp[..., :channels].astype(int), atol=8)
 
 
@@ -179,3 +182,136 @@ def test_resizing_shrinks_by_area_and_magnifies_as_a_gpu_does():
     clamped = [0, 0.75, 2.25, 3.75, 5.25, 6]
     np.testing.assert_allclose(_images.resize(row, (1, 6), "clamp").ravel(), clamped)
     np.testing.assert_allclose(_images.resize(row, (1, 6)).ravel(), [1.5, *clamped[1:5], 4.5])
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("format", ["jpeg", "png", "webp", "tiff"])
+def test_an_image_is_turned_as_a_viewer_shows_it(format, orientation):
+    tags = PIL.Image.Exif()
+    tags[274] = orientation
+    content = by_pillow(RGB, format, exif=tags, **{"lossless": True} if format == "webp" else {})
+    shown = PIL.ImageOps.exif_transpose(PIL.Image.open(io.BytesIO(content)))
+    np.testing.assert_array_equal(decode_image(content), shown)
+
+
+def by_openexr(channels, **header):
+    stream = io.BytesIO()
+    OpenEXR.File({"type": OpenEXR.scanlineimage, **header}, channels).write(stream)
+    return stream.getvalue()
+
+
+def subsampled_exr(planes, side):
+    """Uncompressed, from the specification: OpenEXR's Python writer cannot subsample."""
+    steps = {name: side // len(plane) for name, plane in sorted(planes.items())}
+    window = struct.pack("<4i", 0, 0, side - 1, side - 1)
+    listed = b"".join(
+        b"%s\0" % k.encode() + struct.pack("<i4x2i", 1, n, n) for k, n in steps.items()
+    )
+    attributes = {
+        b"channels\0chlist": listed + b"\0",
+        b"compression\0compression": b"\0",
+        b"dataWindow\0box2i": window,
+        b"displayWindow\0box2i": window,
+        b"lineOrder\0lineOrder": b"\0",
+        b"pixelAspectRatio\0float": struct.pack("<f", 1),
+        b"screenWindowCenter\0v2f": bytes(8),
+        b"screenWindowWidth\0float": struct.pack("<f", 1),
+    }
+    head = b"v/1\x01\x02\0\0\0"
+    head += (
+        b"".join(k + b"\0" + struct.pack("<i", len(v)) + v for k, v in attributes.items()) + b"\0"
+    )
+    lines = []
+    for y in range(side):
+        row = b"".join(
+            planes[k][y // n].astype("<f2").tobytes() for k, n in steps.items() if y % n == 0
+        )
+        lines.append(struct.pack("<2i", y, len(row)) + row)
+    starts = len(head) + 8 * side + np.cumsum([0, *map(len, lines[:-1])])
+    return head + starts.astype("<u8").tobytes() + b"".join(lines)
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_luminance_and_chroma_become_rgb(step):
+    colours = np.random.default_rng(0).uniform(0.2, 0.8, (8 // step, 8 // step, 3))
+    luminance = colours @ [0.2126, 0.7152, 0.0722]
+    chroma = {name: colours[..., i] / luminance - 1 for name, i in (("RY", 0), ("BY", 2))}
+    content = subsampled_exr({"Y": luminance.repeat(step, 0).repeat(step, 1), **chroma}, 8)
+    # Half precision has 11 bits.
+    np.testing.assert_allclose(decode_image(content)[::step, ::step], colours, atol=2e-3)
+
+
+@pytest.mark.parametrize(("x", "y"), [(2, 1), (-3, -2), (6, -1), (-30, 0), (0, 9)])
+def test_an_exr_is_its_display_window(x, y):
+    data, canvas = np.float32(RGB[:4, :5] / 99), np.zeros((80, 80, 3), np.float32)
+    canvas[40 + y : 44 + y, 40 + x : 45 + x] = data
+    windows = {
+        "dataWindow": (np.int32([x + 1, y]), np.int32([x + 5, y + 3])),
+        "displayWindow": (np.int32([1, 0]), np.int32([8, 5])),
+    }
+    content = by_openexr({"RGB": data}, **windows)
+    np.testing.assert_array_equal(decode_image(content), canvas[40:46, 40:48])
+
+
+def dds_of(body, flags=0x4, four_cc=b"DX10", bits=0, masks=(0, 0, 0, 0), dxgi=None, side=1):
+    header = struct.pack(
+        "<4s7I44x2I4s5I20x",
+        b"DDS ",
+        124,
+        0x1007,
+        side,
+        side,
+        0,
+        0,
+        1,
+        32,
+        flags,
+        four_cc,
+        bits,
+        *masks,
+    )
+    return header + (b"" if dxgi is None else struct.pack("<5I", dxgi, 3, 0, 1, 0)) + body
+
+
+@pytest.mark.parametrize(
+    ("content", "texel"),
+    [
+        (dds_of(b"\x41\xf8", 0x40, b"", 16, (0xF800, 0x7E0, 0x1F, 0)), [1, 2 / 63, 1 / 31, 1]),
+        (dds_of(b"\x21\x43", dxgi=115), [3 / 15, 2 / 15, 1 / 15, 4 / 15]),
+        (dds_of(struct.pack("<I", 5 | 6 << 10 | 7 << 20), dxgi=24), [5 / 1023, 6 / 1023, 7 / 1023, 0]),
+        (dds_of(b"\x33\xff", 0x20001, b"", 16, (0xFF, 0, 0, 0xFF00)), [0.2, 0.2, 0.2, 1]),
+        (dds_of(b"\x33\xff", 0x40, b"", 16, (0xFF, 0xFF00, 0, 0)), [0.2, 1]),
+        (by_pillow(np.uint8([[51]]), "dds"), [0.2]),
+        (dds_of(b"\x88" * 8 + b"\0\xf8" + bytes(6), four_cc=b"DXT3"), [1, 0, 0, 8 / 15]),
+        # Index 2 is a seventh of the way to the second end, or a fifth if that is the larger.
+        (dds_of(bytes([9, 8, 2, 0, 0, 0, 0, 0]), dxgi=80), [(9 - 1 / 7) / 255]),
+        (dds_of(bytes([8, 9, 2, 0, 0, 0, 0, 0]), dxgi=80), [(8 + 1 / 5) / 255]),
+        (dds_of(bytes([127, 129, 2, 0, 0, 0, 0, 0, 128, 0, *[0] * 6]), four_cc=b"BC5S"), [6 / 7, 0]),
+    ],
+)  # fmt: skip
+def test_each_dds_format_has_the_values_that_it_defines(content, texel):
+    image = decode_image(content)
+    np.testing.assert_allclose(image[0, 0] / np.iinfo(image.dtype).max, texel, atol=1 / 65535)
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        (dds_of(bytes(16), dxgi=95), "BC6H"),
+        (dds_of(bytes(4), dxgi=30), "DXGI 30, of the R8G8B8A8 family"),
+        (dds_of(bytes(16), four_cc=b"DXT4"), "DXT4"),
+        (dds_of(bytes(2), 0x80000, b"", 16, (0xFF, 0xFF00, 0, 0)), "signed bump"),
+        (dds_of(bytes(4), 0x40, b"", 32, (0x3FF, 0xFFC00, 0x3FF00000, 0)), "10 bits"),
+        (by_tifffile(np.int32(RGB[..., 0])), "samples are INT"),
+        (by_tifffile(RGB, photometric="ycbcr", subsampling=(1, 1)), "YCBCR"),
+        (by_openexr({"Y": np.ones((2, 2), np.uint32)}), "UINT"),
+        (
+            by_pillow(RGB, "webp", save_all=True, append_images=[PIL.Image.fromarray(~RGB)]),
+            "animation",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_any_other_pixel_format_is_refused_by_name(content, name):
+    with pytest.raises(ValueError, match=name):
+        decode_image(content)

@@ -36,7 +36,7 @@ def test_our_fuzz_is_closer_to_the_path_traced_slab_than_the_talks(shape):
 
 
 def test_skin_on_the_real_head_needs_its_curvature():
-    head = preview.Shape.load(real_data("meshes/lps_head.obj"))
+    head = preview.Shape.load(real_data("meshes/lps_head.obj"), "mm")
     zero, slope = (
         preview.compare(preview.Skin(curvature=k), head, size=128) for k in ("zero", "slope")
     )

@@ -173,6 +173,12 @@ def test_faults_are_named(call, message):
     [
         ("distance from the beam,R", 1),
         ("r_cm,R", 10),
+        ("radius in centimetres,R", 10),
+        ("Radius Meters,R", 1000),
+        ("RadiusMicrometers,R", 0.001),
+        ("distance in inches from the beam,R", 25.4),
+        ("radius (cm.),R", 10),
+        ("microns,R", 0.001),
         ("Radius [in],R", 25.4),
         ("radius (\N{MICRO SIGN}m),R", 0.001),
         ("radius,R\ncm,1/cm2", 10),
@@ -183,8 +189,10 @@ def test_a_tables_unit_is_read(tmp_path, heading, millimetres):
     assert skin.Profile.from_csv(tmp_path / "t.csv").params["radii"].tolist() == [0, millimetres]
 
 
-@pytest.mark.parametrize("unit", [b"px", b"\xb5m"])
+@pytest.mark.parametrize(
+    "unit", [b"(px)", b"(\xb5m)", b"in pixels", b"mfp", b"(0.1 mm)", b"(1/mm)", b"mm or cm"]
+)
 def test_an_unknown_unit_is_not_taken_for_millimetres(tmp_path, unit):
-    (tmp_path / "t.csv").write_bytes(b"radius (%s),R\n0,1\n1,0\n" % unit)
+    (tmp_path / "t.csv").write_bytes(b"radius %s,R\n0,1\n1,0\n" % unit)
     with pytest.raises(ValueError, match="unit of 'radius"):
         skin.Profile.from_csv(tmp_path / "t.csv")

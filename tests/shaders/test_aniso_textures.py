@@ -19,14 +19,14 @@ _FIELDS = [f"{v}.{lane}" for v in ("normal", "tangent", "bitangent") for lane in
 _FIELDS += ["alpha_t_sq", "alpha_b_sq"]
 
 
-def decoded_on_gpu(language, container, textures, points):
+def decoded_on_gpu(language, container, textures, points, function="decode"):
     """`points` are rows of (u, v, level). Returns the frame's rows, and the two alphas."""
     read = read_dds if container == "dds" else read_ktx2
     images = [read(b"".join(CONTAINERS[container](texture))) for texture in textures]
     at = "source[3u * i], source[3u * i + 1u]", "source[3u * i + 2u]"
     normal, matrix = (_READS[language].format(index, *at) for index in range(2))
     declared = "let" if language == "wgsl" else "sf_aniso_Surface"
-    body = f"{declared} s = sf_aniso_decode({normal}.xy, {matrix}.xyz);\n"
+    body = f"{declared} s = sf_aniso_{function}({normal}.xy, {matrix}.xyz);\n"
     body += "\n".join(f"results[11u * i + {k}u] = s.{name};" for k, name in enumerate(_FIELDS))
     header = default_headers("aniso")[0].emit(language)
     code = gpu.module_code(language, program(language, header, body, images))
@@ -72,3 +72,15 @@ def test_any_blend_of_any_texels_decodes_to_a_valid_lobe(language):
     )
     np.testing.assert_allclose(frames @ frames.mT - np.eye(3), 0, atol=1e-4)
     assert np.all((alpha_b > 0.000999) & (alpha_b <= alpha_t) & (alpha_t <= 1))
+
+
+@pytest.mark.parametrize(
+    ("target", "function"), [("matrix", "decode"), ("compact", "decode_compact")]
+)
+def test_a_gpu_gets_every_alpha_from_a_mirrors_to_one(target, function):
+    alphas = np.geomspace(0.001, 1, 256)
+    levels = aniso.filter_mips(np.float32([0, 0, 1]), np.tile(alphas.repeat(4), (4, 1)))
+    points = np.column_stack([(np.arange(256) + 0.5) / 256, np.full(256, 0.5), np.zeros(256)])
+    textures = aniso.encode_mips(levels[:1], target=target).textures.values()
+    for got in decoded_on_gpu("hlsl", "dds", textures, points, function)[1:]:
+        np.testing.assert_allclose(got, alphas, rtol=0.15)

@@ -5,8 +5,8 @@
 
 #include "aniso/estimation_kernels.h"
 #include "aniso/filter_kernels.h"
-#include "image/row_kernels.h"
 #include "shadefit/parallel/parallel.h"
+#include "texture/row_kernels.h"
 
 namespace shadefit::aniso {
 
@@ -19,7 +19,7 @@ struct Owners {
 namespace {
 
 /// Taps turned round, so that kernels run along the top row. Footprints that overlap need several.
-std::vector<Owners> owners_of(const image::Taps& taps, int width) {
+std::vector<Owners> owners_of(const texture::Taps& taps, int width) {
   std::vector<Owners> layers;
   std::vector<std::size_t> used(width);
   for (int x = 0; x < taps.size; ++x) {
@@ -40,7 +40,7 @@ std::vector<Owners> owners_of(const image::Taps& taps, int width) {
 }  // namespace
 
 template <class Real>
-Estimator<Real>::Estimator(image::Size size, std::size_t pitch)
+Estimator<Real>::Estimator(texture::Size size, std::size_t pitch)
     : width_(size.width),
       pitch_(pitch),
       flakes_(std::make_unique_for_overwrite<Real[]>(size.height * pitch * kFlakePlanes)) {}
@@ -56,13 +56,13 @@ void Estimator<Real>::add_top_row(int y, const Real* lobes, const Real* coverage
 }
 
 template <class Real>
-std::int64_t Estimator<Real>::fill(const image::Taps& across, const image::Taps& down,
+std::int64_t Estimator<Real>::fill(const texture::Taps& across, const texture::Taps& down,
                                    LevelView<Real> out) const {
   const std::vector<Owners> layers = owners_of(across, width_);
   const auto covariances_of = SHADEFIT_DISPATCH(add_covariances, Real);
   const auto areas_of = SHADEFIT_DISPATCH(add_areas, Real);
-  const auto shrink = SHADEFIT_DISPATCH(image::apply_taps, double);
-  const auto pick = SHADEFIT_DISPATCH(image::pick, double);
+  const auto shrink = SHADEFIT_DISPATCH(texture::apply_taps, double);
+  const auto pick = SHADEFIT_DISPATCH(texture::pick, double);
   const auto finish = SHADEFIT_DISPATCH(lobes_from_areas, Real);
   std::atomic<std::int64_t> clamped = 0;
   const std::size_t grain = 1 + 131072 / (std::size_t{1} * width_ * down.count);

@@ -13,13 +13,14 @@ template <class Real>
 class Estimator {
  public:
   /// Rows are planes of `pitch` values.
-  Estimator(image::Size size, std::size_t pitch);
+  Estimator(texture::Size size, std::size_t pitch);
 
   /// Threads may add different rows at once.
   void add_top_row(int y, const Real* lobes, const Real* coverage);
 
   /// Once every row has been added. Returns how many lobes were clamped.
-  std::int64_t fill(const image::Taps& across, const image::Taps& down, LevelView<Real> out) const;
+  std::int64_t fill(const texture::Taps& across, const texture::Taps& down,
+                    LevelView<Real> out) const;
 
  private:
   [[nodiscard]] Real* top_row(int y) const;

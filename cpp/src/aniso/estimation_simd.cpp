@@ -1,6 +1,6 @@
 #include "aniso/estimation_kernels.h"
 #include "aniso/filter_kernels.h"
-#include "image/planes.h"
+#include "texture/planes.h"
 
 namespace shadefit::aniso {
 namespace {
@@ -63,13 +63,13 @@ SHADEFIT_KERNEL void make_flakes(const Real* lobes, const Real* coverage, std::s
                                  std::size_t pitch, Real* flakes) {
   using B = simd::Batch<Real>;
   for (std::size_t x = 0; x < width; x += B::size) {
-    const Vec3<B> matrix = image::load_vector(lobes + 3 * pitch + x, pitch);
+    const Vec3<B> matrix = texture::load_vector(lobes + 3 * pitch + x, pitch);
     const Axes<B> axes = principal_axes(matrix);
     const Vec3<B> spread = ndf_covariance(axes);
-    image::store_vector(image::load_vector(lobes + x, pitch), flakes + x, pitch);
-    image::store_vector(matrix, flakes + 3 * pitch + x, pitch);
-    image::store_vector(matrix_on_axis(spread.x, spread.y, axes.direction),
-                        flakes + kCovarianceAcross * pitch + x, pitch);
+    texture::store_vector(texture::load_vector(lobes + x, pitch), flakes + x, pitch);
+    texture::store_vector(matrix, flakes + 3 * pitch + x, pitch);
+    texture::store_vector(matrix_on_axis(spread.x, spread.y, axes.direction),
+                          flakes + kCovarianceAcross * pitch + x, pitch);
     spread.z.store_unaligned(flakes + kCovarianceAlong * pitch + x);
     weight_of(B::load_unaligned(coverage + x)).store_unaligned(flakes + kFlakeWeight * pitch + x);
   }
@@ -88,8 +88,8 @@ SHADEFIT_KERNEL void add_covariances(const Real* flakes, double share, std::size
     const Symmetric<D> sum =
         Symmetric<D>{load_wide(sums + x, pitch), load_wide(sums + 3 * pitch + x, pitch)}.plus(
             own, weight);
-    image::store_vector(sum.diagonal, sums + x, pitch);
-    image::store_vector(sum.mixed, sums + 3 * pitch + x, pitch);
+    texture::store_vector(sum.diagonal, sums + x, pitch);
+    texture::store_vector(sum.mixed, sums + 3 * pitch + x, pitch);
   }
 }
 
@@ -103,7 +103,7 @@ SHADEFIT_KERNEL void find_axes(const double* covariances, std::size_t width, std
     Vec3<D> found[3] = {{one, zero, zero}, {zero, one, zero}, {zero, zero, one}};
     diagonalise({d * scale, load_wide(covariances + 3 * pitch + x, pitch) * scale}, found);
     for (std::size_t i = 0; i < 3; ++i) {
-      image::store_vector(found[i], axes + 3 * i * pitch + x, pitch);
+      texture::store_vector(found[i], axes + 3 * i * pitch + x, pitch);
     }
   }
 }
@@ -129,7 +129,7 @@ template <simd::Isa, class Real>
 SHADEFIT_KERNEL std::int64_t lobes_from_areas(const double* axes, const double* areas,
                                               std::size_t width, std::size_t pitch, Real* lobes) {
   const Vec3<D> zero = splat<3>(D(0.0));
-  image::Tally<D> clamped;
+  texture::Tally<D> clamped;
   for (std::size_t x = 0; x < width; x += D::size) {
     const Vec3<D> sums = load_wide(areas + x, pitch);
     // A lobe does not depend on the scale of its SGGX matrix.
@@ -143,10 +143,10 @@ SHADEFIT_KERNEL std::int64_t lobes_from_areas(const double* axes, const double* 
                                                      .plus(along(1), squares.y)
                                                      .plus(along(2), squares.z));
     const Vec3<D> matrix = clamped_matrix(lobe.matrix);
-    const auto inside = image::lane_numbers<D>() < D(static_cast<double>(width - x));
+    const auto inside = texture::lane_numbers<D>() < D(static_cast<double>(width - x));
     clamped.add(inside & was_clamped(lobe.matrix, matrix));
-    image::store_vector(lobe.normal, lobes + x, pitch);
-    image::store_vector(matrix, lobes + 3 * pitch + x, pitch);
+    texture::store_vector(lobe.normal, lobes + x, pitch);
+    texture::store_vector(matrix, lobes + 3 * pitch + x, pitch);
   }
   return clamped.total();
 }

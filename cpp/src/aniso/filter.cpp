@@ -7,19 +7,19 @@
 
 #include "aniso/estimation.h"
 #include "aniso/filter_kernels.h"
-#include "image/row_kernels.h"
 #include "shadefit/parallel/parallel.h"
+#include "texture/row_kernels.h"
 
 namespace shadefit::aniso {
 namespace {
 
-using image::Size;
-using image::Taps;
+using texture::Size;
+using texture::Taps;
 
 constexpr std::size_t kLevelsPerPass = 5;
 
 /// The extra batch keeps the planes of a row out of each other's cache sets.
-std::size_t pitch_for(Size size) { return image::padded(size.width) + 16; }
+std::size_t pitch_for(Size size) { return texture::padded(size.width) + 16; }
 
 /// A material's channels at its size, in the order of InputPlane.
 struct Source {
@@ -30,8 +30,8 @@ struct Source {
     if (m.strength || m.roughness_b) {
       settings.second = m.strength ? Second::strength : Second::roughness;
     }
-    const image::Channel unused = image::constant_channel(0);
-    for (const image::Channel& channel :
+    const texture::Channel unused = texture::constant_channel(0);
+    for (const texture::Channel& channel :
          {m.normal_x, m.normal_y, m.normal_z.value_or(unused), m.roughness,
           m.strength.value_or(m.roughness_b.value_or(unused)), m.direction_x, m.direction_y,
           m.angle, m.coverage}) {
@@ -41,7 +41,7 @@ struct Source {
 
   Size size;
   LiftSettings settings;
-  std::vector<image::Resampled> channels;
+  std::vector<texture::Resampled> channels;
 };
 
 /// One thread's way into a Source.
@@ -158,7 +158,7 @@ class Band {
 
   void shrink(std::size_t index, int y, Real* moments) {
     const auto merge = SHADEFIT_DISPATCH(merge_rows, Real);
-    const auto pick = SHADEFIT_DISPATCH(image::pick, Real);
+    const auto pick = SHADEFIT_DISPATCH(texture::pick, Real);
     const Level<Real>& level = levels_[index];
     const Size above = levels_[index - 1].size;
     const Real* rows[kMaxTaps];
@@ -216,7 +216,7 @@ void run_pass(const Source& source, std::span<Level<Real>> levels) {
 
 /// Parameter estimation has no moments to carry from level to level.
 template <class Real>
-void run_estimation(const Source& source, Kernel kernel, image::Wraps wraps,
+void run_estimation(const Source& source, Kernel kernel, texture::Wraps wraps,
                     std::span<Level<Real>> levels) {
   const Size top = source.size;
   const std::size_t pitch = pitch_for(top);
@@ -253,7 +253,7 @@ Repairs& Repairs::operator+=(const Repairs& more) {
 template <class Real>
 std::vector<Repairs> filter_mips(const Material& material, Method method, Kernel kernel,
                                  std::span<const LevelView<Real>> views) {
-  const std::vector<Size> sizes = image::mip_sizes(material.size);
+  const std::vector<Size> sizes = texture::mip_sizes(material.size);
   if (views.size() != sizes.size()) {
     throw std::invalid_argument("filter_mips needs one view for each mip level");
   }

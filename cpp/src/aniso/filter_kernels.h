@@ -3,9 +3,9 @@
 
 #include <cstddef>
 
-#include "image/row_kernels.h"
 #include "shadefit/aniso/filter.h"
 #include "shadefit/simd/isa.h"
+#include "texture/row_kernels.h"
 
 namespace shadefit::aniso {
 
@@ -37,7 +37,7 @@ T weight_of(const T& coverage) {
 template <class Real>
 void write_lobes(const Real* lobes, std::size_t width, std::size_t pitch, std::size_t row,
                  LevelView<Real> level) {
-  const auto interleave = SHADEFIT_DISPATCH(image::interleave, Real);
+  const auto interleave = SHADEFIT_DISPATCH(texture::interleave, Real);
   interleave(lobes, pitch, 3, width, level.normal + 3 * row * width);
   interleave(lobes + 3 * pitch, pitch, 3, width, level.matrix + 3 * row * width);
 }

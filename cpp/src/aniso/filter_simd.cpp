@@ -1,14 +1,14 @@
 #include "aniso/filter_kernels.h"
-#include "image/planes.h"
 #include "shadefit/aniso/engines.h"
+#include "texture/planes.h"
 
 namespace shadefit::aniso {
 namespace {
 
-using image::load_vector;
-using image::store_vector;
-using image::Tally;
 using simd::Batch;
+using texture::load_vector;
+using texture::store_vector;
+using texture::Tally;
 
 constexpr double kMinNormalZ = 1e-3;
 /// An 8-bit zero decodes to a length of 0.006, and JPEG adds noise.
@@ -130,7 +130,7 @@ SHADEFIT_KERNEL void finish_row(Method method, const Real* moments, std::size_t 
     const Moments<B> sums = load_moments(moments + x, pitch);
     const Lobe<B> lobe = lobe_of(method, sums);
     const Vec3<B> matrix = clamped_matrix(lobe.matrix);
-    const auto inside = image::lane_numbers<B>() < B(static_cast<Real>(width - x));
+    const auto inside = texture::lane_numbers<B>() < B(static_cast<Real>(width - x));
     clamped.add(inside & (sums.weight > B(2 * kEmptyWeight)) & was_clamped(lobe.matrix, matrix));
     store_lobe<Real>({lobe.normal, matrix}, lobes + x, pitch);
   }

@@ -1,11 +1,12 @@
-#include "shadefit/aniso/orient.h"
+#include "aniso/orient.h"
 
 #include <algorithm>
+#include <cmath>
 #include <queue>
 
 namespace shadefit::aniso {
 
-void orient_axes(float* axes, image::Size size) {
+void orient_axes(float* axes, texture::Size size) {
   const auto agreement = [&](int a, int b) {
     return axes[2 * a] * axes[2 * b] + axes[2 * a + 1] * axes[2 * b + 1];
   };
@@ -27,13 +28,16 @@ void orient_axes(float* axes, image::Size size) {
       const int x = std::clamp(to % size.width + dx, 0, size.width - 1);
       const int next = std::clamp(to / size.width + dy, 0, size.height - 1) * size.width + x;
       if (!done[next]) {
-        edges.emplace(std::abs(agreement(to, next)), to, next);
+        // The shorter axis sets the strength, so that equal neighbours always join each other
+        // first.
+        const float longer = std::sqrt(std::max(agreement(to, to), agreement(next, next)));
+        edges.emplace(std::abs(agreement(to, next)) / longer, to, next);
       }
     }
   }
 }
 
-void follow_guides(float* axes, const float* guides, image::Size size) {
+void follow_guides(float* axes, const float* guides, texture::Size size) {
   const std::ptrdiff_t pitch = 2 * size.width;
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x, axes += 2, guides += 2) {

@@ -155,6 +155,18 @@ double total_variation(Footprint footprint, const Lobe<double>& filtered, int sa
   return 0.5 * sum / samples;
 }
 
+double mean_total_variation(std::span<const std::vector<Lobe<double>>> footprints,
+                            std::span<const Lobe<double>> filtered, int samples) {
+  const auto count = static_cast<double>(filtered.size());
+  checked("the number of footprints", static_cast<double>(footprints.size()),
+          closed(max(count, 1.0), count));
+  Column errors(filtered.size());
+  parallel::for_each(errors.size(), [&](std::size_t i) {
+    errors[i] = total_variation(footprints[i], filtered[i], samples);
+  });
+  return std::ranges::fold_left(errors, 0.0, std::plus()) / count;
+}
+
 fit::Fit fit_filter() {
   const Columns rows = training_rows();
   fit::Problem problem;

@@ -1,159 +1,204 @@
 #include "shadefit/detail/compile.h"
 
 #include <algorithm>
-#include <map>
+#include <format>
+#include <numeric>
+#include <stdexcept>
 
-#include "detail/kernels.h"
-#include "image/row_kernels.h"
-#include "shadefit/detail/blend.h"
+#include "detail/material_functions.h"
+#include "detail/scene.h"
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::detail_maps {
 namespace {
 
-constexpr int kChannelShifts[3] = {11, 5, 0};
+using texture::Rows;
+using texture::Size;
+using Floats = texture::Image<float>;
 
-void pack_bc1(const Bc1Group& group, std::size_t lane, std::uint8_t* block) {
-  std::uint64_t ends[2] = {};
-  for (int i = 0; i < 6; ++i) {
-    ends[i % 2] |= static_cast<std::uint64_t>(group.ends[i / 2][i % 2][lane])
-                   << kChannelShifts[i / 2];
+constexpr int kPictureSide = 1024;
+
+Size synthesised_size(const Scene& scene) {
+  const Size full = scene.size;
+  const auto quarter = [](int side) { return std::min(side, std::max(4, side / 16 * 4)); };
+  const Size size = scene.material.size.value_or(Size{quarter(full.width), quarter(full.height)});
+  if (size.width > full.width || size.height > full.height) {
+    throw std::invalid_argument(std::format("size is {}x{}, but the target is only {}x{}",
+                                            size.width, size.height, full.width, full.height));
   }
-  // Four colours need the larger end first. Equal ends mean three and black, so use only the first.
-  std::uint64_t bits = std::max(ends[0], ends[1]) | std::min(ends[0], ends[1]) << 16;
-  for (int texel = 0; texel < 16 && ends[0] != ends[1]; ++texel) {
-    constexpr std::uint64_t kCodes[4] = {0, 2, 3, 1};
-    const auto thirds = static_cast<int>(group.thirds[texel][lane]);
-    bits |= kCodes[ends[0] > ends[1] ? thirds : 3 - thirds] << (32 + 2 * texel);
+  return size;
+}
+
+/// The texels that best give the target once they are magnified.
+texture::Channels magnified_top(const Scene& scene, Size size) {
+  const Material& material = scene.material;
+  const bool solves_blend = material.is_overlay() && material.least_squares;
+  // The detail, or else each texel's own inverse. 16 bits halve the largest array.
+  const std::array planes{texture::Image<std::uint16_t>(scene.size, 1),
+                          texture::Image<std::uint16_t>(scene.size, 1),
+                          texture::Image<std::uint16_t>(scene.size, 1)};
+  texture::for_strips(scene.size, [&](Rows rows) {
+    Floats values = scene.detail(scene.assumed, scene.size, rows);
+    if (!solves_blend) {
+      values = scene.invert({texture::resized(scene.target, scene.size, rows), values});
+    }
+    const texture::Channels channels = texture::channels_of(values);
+    for (std::size_t c = 0; c < 3; ++c) {
+      texture::resize(std::span(&channels[c], 1), texture::size_of(values), {}, 0, rows.count(),
+                      &planes[c][rows.first, 0, 0]);
+    }
+  });
+  texture::Channels full;
+  for (const auto& plane : planes) {
+    full.push_back(texture::channels_of(plane)[0]);
   }
-  for (int byte = 0; byte < 8; ++byte) {
-    block[byte] = static_cast<std::uint8_t>(bits >> (8 * byte));
+  Floats start = texture::resized(full, size);
+  if (solves_blend) {
+    start = scene.invert({texture::resized(scene.target, size), start});
   }
+  texture::Channels s = texture::channels_of(start);
+  for (int c = 0; material.least_squares && c < material.channels(); ++c) {
+    const Floats plane = texture::resized({s[c]}, size);
+    solve_magnified(solves_blend ? material.op : Operator::none,
+                    solves_blend ? scene.target[c] : full[c], full[c],
+                    {material.wrap, material.wrap}, size, plane.data_handle());
+    s[c] = texture::channels_of(plane)[0];
+  }
+  return s;
+}
+
+/// A level is the inverse of `target`, unless its texels have been `solved` already.
+void synthesise_level(const Scene& scene, std::size_t level, const texture::Channels& target,
+                      const texture::Channels& solved, texture::Encoded& result, const Mips& mips) {
+  const Size size = result.sizes[level];
+  const bool refines = scene.material.refine && result.format.packing == texture::Packing::bc1;
+  texture::for_strips(size, [&](Rows rows) {
+    const Floats detail = scene.detail(scene.assumed, size, rows);
+    const Floats given = texture::resized(solved.empty() ? target : solved, size, rows);
+    const Floats s = solved.empty() ? scene.invert({given, detail}) : given;
+    const std::span bytes = result.strip(level, rows);
+    Floats got = texture::store(scene.stored(s), result.format, bytes, scene.encoder);
+    if (refines) {
+      refine_bc1(scene.material.op, scene.material.is_linear,
+                 solved.empty() ? given : scene.blend({s, detail}), detail, bytes);
+      got = texture::decode_blocks(bytes, texture::Packing::bc1, texture::size_of(s));
+    }
+    mips.put(level, rows, texture::channels_of(got));
+  });
+}
+
+/// Compares two images of texels over the channels that the material stores.
+class Difference {
+ public:
+  explicit Difference(int channels)
+      : squared_("a, b",
+                 [&](const Float3& a, const Float3& b) {
+                   const Float3 off = apart(a, b, channels);
+                   return dot(off, off);
+                 }),
+        worst_("a, b", [&](const Float3& a, const Float3& b) {
+          const Float3 off = apart(a, b, channels);
+          return 255.0 * max(off.x, max(off.y, off.z));
+        }) {}
+
+  [[nodiscard]] double sum_of_squares(const Floats& a, const Floats& b) const {
+    const Floats squares = squared_({a, b});
+    return std::reduce(squares.data_handle(), squares.data_handle() + squares.size(), 0.0);
+  }
+
+  /// Of each texel's worst channel, in 8-bit steps.
+  [[nodiscard]] Floats steps(const Floats& a, const Floats& b) const { return worst_({a, b}); }
+
+ private:
+  static Float3 apart(const Float3& a, const Float3& b, int channels) {
+    const Float3 off = abs(a - b);
+    return {off.x, channels > 1 ? off.y : Expr(0.0), channels > 2 ? off.z : Expr(0.0)};
+  }
+
+  texture::PerTexel squared_;
+  texture::PerTexel worst_;
+};
+
+Floats directly_compressed(const Scene& scene, const Floats& stored) {
+  const Size size = texture::size_of(stored);
+  std::vector<std::uint8_t> bytes(scene.block_format().bytes_of(size));
+  Floats got = texture::store(stored, scene.block_format(), bytes, scene.encoder);
+  if (got.extent(2) == 3) {
+    return got;
+  }
+  texture::Channels channels = texture::channels_of(got);
+  channels.resize(3, texture::constant_channel(0));
+  return texture::resized(channels, size);
+}
+
+LevelReport measure(const Scene& scene, const Difference& difference, const Mips& synthesised,
+                    const texture::Channels& target) {
+  const Size size = target[0].size;
+  // An overlay reaches every value in [0, 1], and only floats can lie outside that.
+  const bool reaches_all =
+      scene.material.is_overlay() && scene.target[0].sample < texture::Sample::float32;
+  const texture::Image<std::uint8_t> picture(size, 1);
+  const std::vector<Rows> strips = texture::strips_of(size);
+  std::vector<Vec3<double>> sums(strips.size());
+  parallel::for_each(strips.size(), [&](std::size_t i) {
+    const Rows rows = strips[i];
+    const Floats t = texture::resized(target, size, rows);
+    const Floats detail = scene.detail(scene.shipping, size, rows);
+    const Floats wanted = scene.stored(t);
+    const Floats got = scene.stored(scene.blend({synthesised.sample({}, size, rows), detail}));
+    texture::Channels shade = texture::channels_of(difference.steps(got, wanted));
+    shade[0].scale = 1.0 / kWhiteSteps;
+    texture::resize(shade, shade[0].size, {}, 0, rows.count(), &picture[rows.first, 0, 0]);
+    sums[i].x = difference.sum_of_squares(got, wanted);
+    sums[i].y = difference.sum_of_squares(directly_compressed(scene, wanted), wanted);
+    if (!reaches_all) {
+      const Floats missed = difference.steps(scene.blend({scene.invert({t, detail}), detail}), t);
+      sums[i].z = static_cast<double>(
+          std::ranges::count_if(texture::values_of(missed), [](float steps) { return steps > 1; }));
+    }
+  });
+  Vec3<double> total{};
+  for (const Vec3<double>& sum : sums) {
+    total = total + sum;
+  }
+  const double samples = scene.material.channels() * static_cast<double>(size.texels());
+  Size shown = size;
+  while (std::max(shown.width, shown.height) > kPictureSide) {
+    shown = shown.halved();
+  }
+  return {size, 255 * sqrt(total.x / samples), 255 * sqrt(total.y / samples),
+          static_cast<std::int64_t>(total.z),
+          texture::resized<std::uint8_t>(texture::channels_of(picture), shown)};
 }
 
 }  // namespace
 
-void sample_rows(const Mips& mips, const Placement& placement, image::Size size, int first,
-                 int last, float* rgb) {
-  static const auto srgb = [] {
-    std::array<float, 256> values{};
-    for (int code = 0; code < 256; ++code) {
-      values[code] = static_cast<float>(srgb_to_linear(code / 255.0));
-    }
-    return values;
-  }();
-  const Vec2<double> origin = placement(Vec2<double>{0, 0});
-  const Vec2<double> across = placement(Vec2<double>{1.0 / size.width, 0}) - origin;
-  const Vec2<double> down = placement(Vec2<double>{0, 1.0 / size.height}) - origin;
-  const Vec2<double> texels{1.0 * mips.size.width, 1.0 * mips.size.height};
-  // A side of one texel has stopped halving, and says nothing of the footprint.
-  const double footprint = max(size.width > 1 || size.height == 1 ? length(across * texels) : 0.0,
-                               size.height > 1 || size.width == 1 ? length(down * texels) : 0.0);
-  const double lod = clamp(std::round(256 * log2(footprint)) / 256, 0.0,
-                           static_cast<double>(mips.levels.size() - 1));
-  const std::vector<image::Size> sizes = image::mip_sizes(mips.size);
-  const std::size_t pitch = image::padded(size.width);
-  std::vector<float> planes;
-  for (int y = first; y < last; ++y, rgb += 3 * size.width) {
-    planes.assign(3 * pitch, 0.0F);
-    for (auto level = static_cast<std::size_t>(lod); static_cast<double>(level) < lod + 1;
-         ++level) {
-      const SampledLine line{mips.levels[level],
-                             sizes.at(level),
-                             mips.wraps,
-                             mips.is_srgb ? srgb.data() : nullptr,
-                             origin + 0.5 * across + (y + 0.5) * down,
-                             across,
-                             static_cast<float>(1 - abs(lod - static_cast<double>(level)))};
-      SHADEFIT_DISPATCH(add_samples)(line, pitch, planes.data());
-    }
-    SHADEFIT_DISPATCH(image::interleave, float)(planes.data(), pitch, 3, size.width, rgb);
-  }
-}
+Compiled compile(const Material& material, const texture::BlockEncoder& encoder) {
+  Scene scene(material, encoder);
+  const Size top = synthesised_size(scene);
+  const std::vector<Size> sizes = texture::mip_sizes(top);
+  texture::Channels solved = top == scene.size ? texture::Channels() : magnified_top(scene, top);
 
-// Gauss-Newton with each row of the Hessian summed onto its diagonal, and momentum to make up for
-// that. A tent filter is the transpose of bilinear magnification.
-void solve_magnified(Operator op, const image::Channel& t, const image::Channel& d,
-                     image::Wraps wraps, image::Size size, float* s) {
-  const image::Size full = t.size;
-  const image::Resampled target(t, full, wraps);
-  const image::Resampled detail(d, full, wraps);
-  const image::Resampled magnified({reinterpret_cast<const std::byte*>(s), image::Sample::float32,
-                                    size, sizeof(float), std::ptrdiff_t{4} * size.width},
-                                   full, wraps);
-  const image::Taps across = image::tent_taps(full.width, size.width, wraps.u);
-  const image::Taps down = image::tent_taps(full.height, size.height, wraps.v);
-  const std::size_t pitch = image::padded(full.width);
-  const std::size_t width = size.width;
-  std::vector<float> moves(width * size.height);
-  for (int round = 0; round < 6; ++round) {
-    const float reach = round == 0 ? 1.0F : 2.0F;
-    parallel::for_chunks(size.height, 24, [&](std::size_t begin, std::size_t end) {
-      std::map<int, std::vector<std::pair<std::size_t, float>>> users;
-      for (std::size_t y = begin; y < end; ++y) {
-        for (int tap = 0; tap < down.count; ++tap) {
-          const std::size_t at = down.at(tap, static_cast<int>(y));
-          users[down.index[at]].emplace_back(y - begin, static_cast<float>(down.weight[at]));
-        }
-      }
-      std::vector<float> sums(2 * pitch * (end - begin)), row(3 * pitch), scratch;
-      for (const auto& [y, shares] : users) {
-        target.read(y, row.data(), scratch);
-        detail.read(y, &row[pitch], scratch);
-        magnified.read(y, &row[2 * pitch], scratch);
-        SHADEFIT_DISPATCH(linearise_row)(op, &row[2 * pitch], row.data(), &row[pitch], pitch);
-        for (const auto& [user, share] : shares) {
-          float* sum = &sums[2 * pitch * user];
-          for (std::size_t x = 0; x < 2 * pitch; ++x) {
-            sum[x] += share * row[x];
-          }
-        }
-      }
-      const auto shrink = SHADEFIT_DISPATCH(image::apply_taps, float);
-      for (std::size_t y = begin; y < end; ++y) {
-        shrink(view_of(across), &sums[2 * pitch * (y - begin)], row.data());
-        shrink(view_of(across), &sums[2 * pitch * (y - begin) + pitch], &row[pitch]);
-        for (std::size_t x = 0; x < width; ++x) {
-          // Over black detail the slope vanishes, and a full step would overshoot.
-          const float step = std::clamp(row[x] / (row[pitch + x] + 0.003F), -0.1F, 0.1F);
-          moves[y * width + x] = reach * step + 0.25F * moves[y * width + x];
-        }
-      }
-    });
-    for (std::size_t i = 0; i < moves.size(); ++i) {
-      s[i] = std::clamp(s[i] + moves[i], 0.0F, 1.0F);
-    }
+  const std::vector<Size> full_sizes = texture::mip_sizes(scene.size);
+  std::vector<texture::Channels> targets{scene.target};
+  for (const Size size : std::span(full_sizes).subspan(1)) {
+    targets.push_back(texture::channels_of(texture::resized(targets.back(), size)));
   }
-}
-
-void refine_bc1(Operator op, bool is_srgb, const float* t, const float* d, image::Size size,
-                std::uint8_t* blocks) {
-  const std::size_t across = size.width / 4;
-  const std::size_t count = across * (size.height / 4);
-  Bc1Group group{};
-  for (std::size_t first = 0; first < count; first += kBlocksAtOnce) {
-    const std::size_t lanes = std::min(kBlocksAtOnce, count - first);
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const std::size_t block = first + lane;
-      const std::size_t corner = 4 * (block / across * size.width + block % across);
-      for (int c = 0; c < 3; ++c) {
-        for (int texel = 0; texel < 16; ++texel) {
-          const std::size_t at = 3 * (corner + texel / 4 * size.width + texel % 4) + c;
-          group.t[c][texel][lane] = t[at];
-          group.d[c][texel][lane] = d[at];
-        }
-        for (int end = 0; end < 2; ++end) {
-          const int colour = blocks[8 * block + 2 * end] | blocks[8 * block + 2 * end + 1] << 8;
-          group.ends[c][end][lane] =
-              static_cast<float>((colour >> kChannelShifts[c]) & (c == 1 ? 63 : 31));
-        }
-      }
-    }
-    SHADEFIT_DISPATCH(refine_bc1_group)(op, is_srgb, group);
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      pack_bc1(group, lane, blocks + 8 * (first + lane));
-    }
+  Compiled result{{scene.format_for(top), sizes}, std::move(scene.tiles), {}};
+  const Mips synthesised(sizes, material.is_linear, {material.wrap, material.wrap});
+  for (std::size_t level = 0; level < sizes.size(); ++level) {
+    // A level of the target that has this very size saves shrinking the whole of it again.
+    const auto same = std::ranges::find(full_sizes, sizes[level]);
+    const auto& target = same == full_sizes.end() ? targets[0] : targets[same - full_sizes.begin()];
+    synthesise_level(scene, level, target, std::exchange(solved, {}), result.synthesised,
+                     synthesised);
   }
+  const Difference difference(material.channels());
+  for (const texture::Channels& target : targets) {
+    result.levels.push_back(measure(scene, difference, synthesised, target));
+    result.direct_bytes += scene.block_format().bytes_of(target[0].size);
+  }
+  return result;
 }
 
 }  // namespace shadefit::detail_maps

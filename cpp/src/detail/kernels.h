@@ -10,10 +10,11 @@ namespace shadefit::detail_maps {
 
 /// One level along a row of samples. Positions are in tiles.
 struct SampledLine {
-  const std::uint8_t* texels;
-  image::Size size;
-  image::Wraps wraps;
-  /// The value of each code; null for code / 255.
+  /// RGBA.
+  const std::uint16_t* texels;
+  texture::Size size;
+  texture::Wraps wraps;
+  /// The value of each 8-bit code; null for the stored values themselves.
   const float* values;
   Vec2<double> start;
   Vec2<double> step;

@@ -1,8 +1,8 @@
 #include <cstring>
 
 #include "detail/kernels.h"
-#include "image/planes.h"
 #include "shadefit/detail/blend.h"
+#include "texture/planes.h"
 
 namespace shadefit::detail_maps {
 namespace {
@@ -203,7 +203,7 @@ SHADEFIT_KERNEL void add_samples(const SampledLine& line, std::size_t pitch, flo
   const auto taps = [](double start, double step, std::size_t x, int size, Wrap wrap) {
     // Whole tiles go in double, or float32 would lose the fraction. 16 suits every SIMD width.
     const double base = start + step * static_cast<double>(x - x % 16);
-    const F lanes = image::lane_numbers<F>() + F(static_cast<float>(x % 16));
+    const F lanes = texture::lane_numbers<F>() + F(static_cast<float>(x % 16));
     const F at = F(wrap == Wrap::repeat ? base - std::floor(base) : base) + lanes * step;
     return shadefit::detail::taps(at, size, wrap);
   };
@@ -211,28 +211,32 @@ SHADEFIT_KERNEL void add_samples(const SampledLine& line, std::size_t pitch, flo
     const auto u = taps(line.start.x, line.step.x, x, line.size.width, line.wraps.u);
     const auto v = taps(line.start.y, line.step.y, x, line.size.height, line.wraps.v);
     const auto fetch = [&](const F& column, const F& row) {
-      std::int32_t words[F::size];
-      (to_int(row) * Words(line.size.width) + to_int(column)).store_unaligned(words);
-      for (std::int32_t& word : words) {
-        std::memcpy(&word, line.texels + 4 * static_cast<std::size_t>(word), 4);
+      std::int32_t red_green[F::size];
+      std::int32_t blue_alpha[F::size];
+      (to_int(row) * Words(line.size.width) + to_int(column)).store_unaligned(red_green);
+      for (std::size_t i = 0; i < F::size; ++i) {
+        const std::uint16_t* texel = line.texels + 4 * static_cast<std::size_t>(red_green[i]);
+        std::memcpy(&red_green[i], texel, 4);
+        std::memcpy(&blue_alpha[i], texel + 2, 4);
       }
-      const auto channel = [&](int shift) {
+      const auto channel = [&](const std::int32_t* words, int shift) {
         if (line.values == nullptr) {
-          return to_float((Words::load_unaligned(words) >> shift) & Words(255)) * (1.0 / 255);
+          return to_float((Words::load_unaligned(words) >> shift) & Words(65535)) * (1.0 / 65535);
         }
         float values[F::size];
         for (std::size_t i = 0; i < F::size; ++i) {
-          values[i] = line.values[(words[i] >> shift) & 255];
+          values[i] = line.values[(words[i] >> (shift + 8)) & 255];
         }
         return F::load_unaligned(values);
       };
-      return Vec3<F>{channel(0), channel(8), channel(16)};
+      return Vec3<F>{channel(red_green, 0), channel(red_green, 16), channel(blue_alpha, 0)};
     };
     const auto row = [&](const F& y) {
       return lerp(fetch(u.first, y), fetch(u.second, y), u.share);
     };
     const Vec3<F> value = lerp(row(v.first), row(v.second), v.share) * F(line.weight);
-    image::store_vector(saturate(image::load_vector(planes + x, pitch) + value), planes + x, pitch);
+    texture::store_vector(saturate(texture::load_vector(planes + x, pitch) + value), planes + x,
+                          pitch);
   }
 }
 

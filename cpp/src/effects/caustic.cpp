@@ -3,10 +3,10 @@
 #include <stdexcept>
 
 #include "effects/caustic_kernels.h"
-#include "shadefit/image/channel.h"
 #include "shadefit/math/quadrature.h"
 #include "shadefit/optics/fresnel.h"
 #include "shadefit/parallel/parallel.h"
+#include "shadefit/texture/channel.h"
 
 namespace shadefit::effects {
 namespace {
@@ -122,7 +122,7 @@ Caustic::Caustic(const Lens& lens)
   const int rings = static_cast<int>(max(128.0, 6.5 / lens.blur));
   const QuadratureRule polar = midpoint_rule(rings, 0.0, lens.contact_angle);
   const std::size_t rays = 2 * static_cast<std::size_t>(rings);
-  const std::size_t pitch = image::padded(2 * rings);
+  const std::size_t pitch = texture::padded(2 * rings);
   Column azimuths(2 * pitch);
   for (std::size_t i = 0; const double azimuth : midpoint_rule(2 * rings, 0.0, kPi).nodes) {
     azimuths[i] = cos(azimuth);

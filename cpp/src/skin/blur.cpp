@@ -6,13 +6,18 @@
 #include <stdexcept>
 #include <vector>
 
+#include "mesh/arrays.h"
 #include "shadefit/math/range.h"
 #include "shadefit/parallel/parallel.h"
+#include "shadefit/skin/curvature.h"
 #include "skin/blur_kernel.h"
-#include "skin/mesh_arrays.h"
 
 namespace shadefit::skin {
 namespace {
+
+using mesh::kVertexGrain;
+using mesh::row_at;
+using mesh::set_row;
 
 /// In blur radii, how far a cluster of vertices reaches from its first.
 constexpr double kClusterReach = 0.1;

@@ -1,19 +1,22 @@
+#include "shadefit/skin/curvature.h"
+
 #include <algorithm>
 #include <vector>
 
+#include "mesh/arrays.h"
 #include "shadefit/math/range.h"
 #include "shadefit/parallel/parallel.h"
 #include "shadefit/skin/tensor.h"
 #include "skin/face_kernels.h"
-#include "skin/mesh_arrays.h"
 
 namespace shadefit::skin {
 namespace {
 
-Vec3<double> unit_or(const Vec3<double>& vector, const Vec3<double>& fallback) {
-  const double length2 = dot(vector, vector);
-  return length2 > 1e-200 ? vector * inverse_sqrt(length2) : fallback;
-}
+using mesh::check_per_vertex;
+using mesh::kVertexGrain;
+using mesh::row_at;
+using mesh::set_row;
+using mesh::unit_or;
 
 /// Given normals replace the estimates, except where they are zero or cancel.
 void prefer_normals(std::span<const double> given, const VertexTensors& out) {
@@ -79,40 +82,6 @@ void estimate_curvature(const Mesh& mesh, std::span<const double> given_normals,
       set_row(out.normals, vertex, row_at(out.normals, first));
       std::copy_n(&out.tensors[4 * first], 4, &out.tensors[4 * vertex]);
     }
-  }
-}
-
-void tangents_from_uvs(const Mesh& mesh, std::span<const double> normals,
-                       std::span<const double> uvs, std::span<double> out) {
-  check_per_vertex(mesh, "normals", normals, 3);
-  check_per_vertex(mesh, "uvs", uvs, 2);
-  std::vector<Vec3<double>> along_u(normals.size() / 3);
-  std::vector<Vec3<double>> along_v(along_u.size());
-  for (std::size_t first = 0; first < mesh.faces.size(); first += 3) {
-    const std::array face{vertex_at(mesh, first), vertex_at(mesh, first + 1),
-                          vertex_at(mesh, first + 2)};
-    const auto edge = [&](int to) {
-      return row_at(mesh.positions, face[to]) - row_at(mesh.positions, face[0]);
-    };
-    const auto step = [&](int to, int axis) {
-      return uvs[2 * face[to] + axis] - uvs[2 * face[0] + axis];
-    };
-    const double weight = sign_of(step(1, 0) * step(2, 1) - step(2, 0) * step(1, 1)) *
-                          length(cross(edge(1), edge(2)));
-    const Vec3<double> u = weight * unit_or(edge(1) * step(2, 1) - edge(2) * step(1, 1), {});
-    const Vec3<double> v = weight * unit_or(edge(2) * step(1, 0) - edge(1) * step(2, 0), {});
-    for (const std::size_t vertex : face) {
-      along_u[vertex] = along_u[vertex] + u;
-      along_v[vertex] = along_v[vertex] + v;
-    }
-  }
-  for (std::size_t vertex = 0; vertex < along_u.size(); ++vertex) {
-    const Vec3<double> n = unit_or(row_at(normals, vertex), {0.0, 0.0, 1.0});
-    const Vec3<double> u = unit_or(along_u[vertex], {});
-    const Vec3<double> across = u - dot(u, n) * n;
-    const Vec3<double> tangent = length(across) > 1e-6 ? normalize(across) : frame_about(n).u;
-    set_row(out, vertex, tangent, 4);
-    out[4 * vertex + 3] = sign_of(dot(cross(n, tangent), along_v[vertex]));
   }
 }
 

@@ -4,6 +4,58 @@ from __future__ import annotations
 import numpy
 import numpy.typing
 import typing
+class Doubt:
+    """
+    Members:
+    
+      none
+    
+      open_and_concave
+    
+      normals_point_inwards
+    """
+    __members__: typing.ClassVar[dict[str, Doubt]]
+    none: typing.ClassVar[Doubt]
+    normals_point_inwards: typing.ClassVar[Doubt]
+    open_and_concave: typing.ClassVar[Doubt]
+    @typing.overload
+    def __eq__(self, other: Doubt, /) -> bool:
+        ...
+    @typing.overload
+    def __eq__(self, other: typing.Any, /) -> bool:
+        ...
+    def __getstate__(self, /) -> int:
+        ...
+    def __hash__(self, /) -> int:
+        ...
+    def __index__(self, /) -> int:
+        ...
+    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
+        ...
+    def __int__(self, /) -> int:
+        ...
+    @typing.overload
+    def __ne__(self, other: Doubt, /) -> bool:
+        ...
+    @typing.overload
+    def __ne__(self, other: typing.Any, /) -> bool:
+        ...
+    def __repr__(self, /) -> str:
+        ...
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
+        ...
+    def __str__(self, /) -> str:
+        ...
+    @property
+    def name(self, /) -> str:
+        ...
+    @property
+    def value(self) -> int:
+        ...
+def dissenting_faces(positions: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], faces: typing.Annotated[numpy.typing.ArrayLike, numpy.int64]) -> numpy.typing.NDArray[numpy.bool_]:
+    ...
+def find_winding(positions: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], faces: typing.Annotated[numpy.typing.ArrayLike, numpy.int64], normals: typing.Annotated[numpy.typing.ArrayLike, numpy.float64]) -> tuple[numpy.typing.NDArray[numpy.bool_], Doubt]:
+    ...
 def parse_numbers(content: bytes, start: typing.SupportsInt | typing.SupportsIndex) -> numpy.typing.NDArray[numpy.float64]:
     ...
 def parse_obj(content: bytes) -> tuple[list[numpy.typing.NDArray[numpy.float64]], numpy.typing.NDArray[numpy.int32], numpy.typing.NDArray[numpy.int32]]:
@@ -12,3 +64,4 @@ def split_seams(corners: typing.Annotated[numpy.typing.ArrayLike, numpy.int32], 
     ...
 def triangulate(positions: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], vertices: typing.Annotated[numpy.typing.ArrayLike, numpy.int64], sizes: typing.Annotated[numpy.typing.ArrayLike, numpy.int64]) -> numpy.typing.NDArray[numpy.int64]:
     ...
+MAX_TRIANGLES: int = 50000000

@@ -5,155 +5,8 @@ import collections.abc
 import numpy
 import numpy.typing
 import shadefit._core
-import shadefit._core._image
+import shadefit._core._texture
 import typing
-class Method:
-    """
-    Members:
-    
-      fitted
-    
-      sggx
-    
-      estimation
-    
-      lean
-    
-      vmf
-    
-      box
-    """
-    __members__: typing.ClassVar[dict[str, Method]]
-    box: typing.ClassVar[Method]
-    estimation: typing.ClassVar[Method]
-    fitted: typing.ClassVar[Method]
-    lean: typing.ClassVar[Method]
-    sggx: typing.ClassVar[Method]
-    vmf: typing.ClassVar[Method]
-    @typing.overload
-    def __eq__(self, other: Method, /) -> bool:
-        ...
-    @typing.overload
-    def __eq__(self, other: typing.Any, /) -> bool:
-        ...
-    def __getstate__(self, /) -> int:
-        ...
-    def __hash__(self, /) -> int:
-        ...
-    def __index__(self, /) -> int:
-        ...
-    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
-        ...
-    def __int__(self, /) -> int:
-        ...
-    @typing.overload
-    def __ne__(self, other: Method, /) -> bool:
-        ...
-    @typing.overload
-    def __ne__(self, other: typing.Any, /) -> bool:
-        ...
-    def __repr__(self, /) -> str:
-        ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
-        ...
-    def __str__(self, /) -> str:
-        ...
-    @property
-    def name(self, /) -> str:
-        ...
-    @property
-    def value(self) -> int:
-        ...
-class Kernel:
-    """
-    Members:
-    
-      box
-    
-      tent
-    """
-    __members__: typing.ClassVar[dict[str, Kernel]]
-    box: typing.ClassVar[Kernel]
-    tent: typing.ClassVar[Kernel]
-    @typing.overload
-    def __eq__(self, other: Kernel, /) -> bool:
-        ...
-    @typing.overload
-    def __eq__(self, other: typing.Any, /) -> bool:
-        ...
-    def __getstate__(self, /) -> int:
-        ...
-    def __hash__(self, /) -> int:
-        ...
-    def __index__(self, /) -> int:
-        ...
-    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
-        ...
-    def __int__(self, /) -> int:
-        ...
-    @typing.overload
-    def __ne__(self, other: Kernel, /) -> bool:
-        ...
-    @typing.overload
-    def __ne__(self, other: typing.Any, /) -> bool:
-        ...
-    def __repr__(self, /) -> str:
-        ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
-        ...
-    def __str__(self, /) -> str:
-        ...
-    @property
-    def name(self, /) -> str:
-        ...
-    @property
-    def value(self) -> int:
-        ...
-class BlockGoal:
-    """
-    Members:
-    
-      lobes
-    
-      texels
-    """
-    __members__: typing.ClassVar[dict[str, BlockGoal]]
-    lobes: typing.ClassVar[BlockGoal]
-    texels: typing.ClassVar[BlockGoal]
-    @typing.overload
-    def __eq__(self, other: BlockGoal, /) -> bool:
-        ...
-    @typing.overload
-    def __eq__(self, other: typing.Any, /) -> bool:
-        ...
-    def __getstate__(self, /) -> int:
-        ...
-    def __hash__(self, /) -> int:
-        ...
-    def __index__(self, /) -> int:
-        ...
-    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
-        ...
-    def __int__(self, /) -> int:
-        ...
-    @typing.overload
-    def __ne__(self, other: BlockGoal, /) -> bool:
-        ...
-    @typing.overload
-    def __ne__(self, other: typing.Any, /) -> bool:
-        ...
-    def __repr__(self, /) -> str:
-        ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
-        ...
-    def __str__(self, /) -> str:
-        ...
-    @property
-    def name(self, /) -> str:
-        ...
-    @property
-    def value(self) -> int:
-        ...
 class Repairs:
     @property
     def clamped(self) -> int:
@@ -171,40 +24,87 @@ class Repairs:
     def roughness(self) -> int:
         ...
 class Material:
-    angle: shadefit._core._image.Channel
-    coverage: shadefit._core._image.Channel
-    direction_x: shadefit._core._image.Channel
-    direction_y: shadefit._core._image.Channel
+    angle: shadefit._core._texture.Channel
+    coverage: shadefit._core._texture.Channel
+    direction_x: shadefit._core._texture.Channel
+    direction_y: shadefit._core._texture.Channel
     is_alpha: bool
-    normal_x: shadefit._core._image.Channel
-    normal_y: shadefit._core._image.Channel
-    normal_z: shadefit._core._image.Channel | None
-    roughness: shadefit._core._image.Channel
-    roughness_b: shadefit._core._image.Channel | None
-    size: shadefit._core._image.Size
-    strength: shadefit._core._image.Channel | None
-    wraps: shadefit._core._image.Wraps
+    metallic: shadefit._core._texture.Channel
+    normal_x: shadefit._core._texture.Channel
+    normal_y: shadefit._core._texture.Channel
+    normal_z: shadefit._core._texture.Channel | None
+    roughness: shadefit._core._texture.Channel
+    roughness_b: shadefit._core._texture.Channel | None
+    size: shadefit._core._texture.Size
+    strength: shadefit._core._texture.Channel | None
+    wraps: shadefit._core._texture.Wraps
     def __init__(self) -> None:
         ...
-def choose_codes(matrices: typing.Annotated[numpy.typing.ArrayLike, numpy.float32]) -> numpy.typing.NDArray[numpy.uint8]:
+class Error:
+    @property
+    def max(self) -> float:
+        ...
+    @property
+    def rms(self) -> float:
+        ...
+class LevelReport:
+    @property
+    def alpha_b(self) -> Error:
+        ...
+    @property
+    def alpha_t(self) -> Error:
+        ...
+    @property
+    def normal_degrees(self) -> Error:
+        ...
+    @property
+    def repaired(self) -> Repairs:
+        ...
+    @property
+    def size(self) -> shadefit._core._texture.Size:
+        ...
+class FilterScore:
+    @property
+    def filtered(self) -> float:
+        ...
+    @property
+    def level(self) -> int:
+        ...
+    @property
+    def stored(self) -> float:
+        ...
+class Compiled:
+    def take_textures(self) -> list[tuple[str, tuple[str, int, int, list[bytes]]]]:
+        ...
+    @property
+    def green_is_down(self) -> bool:
+        ...
+    @property
+    def levels(self) -> list[LevelReport]:
+        ...
+    @property
+    def score(self) -> FilterScore | None:
+        ...
+    @property
+    def widened_for_alpha(self) -> bool:
+        ...
+def compile(material: Material, encoding: collections.abc.Mapping[str, typing.Any], filter: collections.abc.Mapping[str, typing.Any], encode: collections.abc.Callable | None) -> Compiled:
+    ...
+def encode_mips(levels: collections.abc.Sequence[tuple[typing.Annotated[numpy.typing.ArrayLike, numpy.float32], typing.Annotated[numpy.typing.ArrayLike, numpy.float32]]], encoding: collections.abc.Mapping[str, typing.Any], encode: collections.abc.Callable | None) -> Compiled:
+    ...
+def encoding_settings() -> dict:
     ...
 def filter_constants() -> typing.Annotated[list[float], "FixedSize(10)"]:
     ...
-def filter_float32(material: Material, method: Method, kernel: Kernel, with_top: bool) -> tuple:
+def filter_float32(material: Material, filter: collections.abc.Mapping[str, typing.Any]) -> tuple[list[tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.float32]]], Repairs]:
     ...
-def filter_float64(material: Material, method: Method, kernel: Kernel, with_top: bool) -> tuple:
+def filter_float64(material: Material, filter: collections.abc.Mapping[str, typing.Any]) -> tuple[list[tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]], Repairs]:
+    ...
+def filter_settings() -> dict:
     ...
 def fit_filter() -> shadefit._core.Fit:
     ...
-def follow_guides(axes: typing.Annotated[numpy.typing.ArrayLike, numpy.float32], guides: typing.Annotated[numpy.typing.ArrayLike, numpy.float32]) -> numpy.typing.NDArray[numpy.float32]:
+def mean_total_variation(footprints: collections.abc.Sequence[typing.Annotated[numpy.typing.ArrayLike, numpy.float64]], lobes: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], samples: typing.SupportsInt | typing.SupportsIndex) -> float:
     ...
-def orient_axes(axes: typing.Annotated[numpy.typing.ArrayLike, numpy.float32]) -> numpy.typing.NDArray[numpy.float32]:
-    ...
-def refine_bc7(goal: BlockGoal, values: typing.Annotated[numpy.typing.ArrayLike, numpy.float32], decoded: typing.Annotated[numpy.typing.ArrayLike, numpy.uint8], blocks: bytes) -> bytes:
-    ...
-def shader_formulas() -> list[shadefit._core.Formula]:
-    ...
-def top_rows(material: Material, first: typing.SupportsInt | typing.SupportsIndex, last: typing.SupportsInt | typing.SupportsIndex) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.float32]]:
-    ...
-def total_variation(footprint: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], lobe: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(6)"], samples: typing.SupportsInt | typing.SupportsIndex) -> float:
+def products() -> shadefit._core.Products:
     ...

@@ -5,117 +5,82 @@ import collections.abc
 import numpy
 import numpy.typing
 import shadefit._core
-import shadefit._core._image
+import shadefit._core._texture
 import typing
-class Operator:
-    """
-    Members:
-    
-      smooth
-    
-      overlay
-    
-      none
-    """
-    __members__: typing.ClassVar[dict[str, Operator]]
-    none: typing.ClassVar[Operator]
-    overlay: typing.ClassVar[Operator]
-    smooth: typing.ClassVar[Operator]
-    @typing.overload
-    def __eq__(self, other: Operator, /) -> bool:
-        ...
-    @typing.overload
-    def __eq__(self, other: typing.Any, /) -> bool:
-        ...
-    def __getstate__(self, /) -> int:
-        ...
-    def __hash__(self, /) -> int:
-        ...
-    def __index__(self, /) -> int:
-        ...
-    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
-        ...
-    def __int__(self, /) -> int:
-        ...
-    @typing.overload
-    def __ne__(self, other: Operator, /) -> bool:
-        ...
-    @typing.overload
-    def __ne__(self, other: typing.Any, /) -> bool:
-        ...
-    def __repr__(self, /) -> str:
-        ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
-        ...
-    def __str__(self, /) -> str:
-        ...
-    @property
-    def name(self, /) -> str:
-        ...
-    @property
-    def value(self) -> int:
-        ...
-class Kind:
-    """
-    Members:
-    
-      colour
-    
-      normal
-    
-      anisotropy
-    """
-    __members__: typing.ClassVar[dict[str, Kind]]
-    anisotropy: typing.ClassVar[Kind]
-    colour: typing.ClassVar[Kind]
-    normal: typing.ClassVar[Kind]
-    @typing.overload
-    def __eq__(self, other: Kind, /) -> bool:
-        ...
-    @typing.overload
-    def __eq__(self, other: typing.Any, /) -> bool:
-        ...
-    def __getstate__(self, /) -> int:
-        ...
-    def __hash__(self, /) -> int:
-        ...
-    def __index__(self, /) -> int:
-        ...
-    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None:
-        ...
-    def __int__(self, /) -> int:
-        ...
-    @typing.overload
-    def __ne__(self, other: Kind, /) -> bool:
-        ...
-    @typing.overload
-    def __ne__(self, other: typing.Any, /) -> bool:
-        ...
-    def __repr__(self, /) -> str:
-        ...
-    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex, /) -> None:
-        ...
-    def __str__(self, /) -> str:
-        ...
-    @property
-    def name(self, /) -> str:
-        ...
-    @property
-    def value(self) -> int:
-        ...
 class Placement:
-    def __init__(self, tiling: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(2)"], rotation: typing.SupportsFloat | typing.SupportsIndex, offset: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(2)"]) -> None:
+    @property
+    def offset(self) -> typing.Annotated[list[float], "FixedSize(2)"]:
+        ...
+    @offset.setter
+    def offset(self, arg0: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(2)"]) -> None:
+        ...
+    @property
+    def rotation(self) -> float:
+        ...
+    @rotation.setter
+    def rotation(self, arg0: typing.SupportsFloat | typing.SupportsIndex) -> None:
+        ...
+    @property
+    def tiling(self) -> typing.Annotated[list[float], "FixedSize(2)"]:
+        ...
+    @tiling.setter
+    def tiling(self, arg0: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(2)"]) -> None:
         ...
 class Layer:
-    def __init__(self, placement: Placement, hsv: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"]) -> None:
+    mask: shadefit._core._texture.Channel
+    placement: Placement
+    def __init__(self) -> None:
         ...
-def material_formulas(kind: Kind, op: Operator, beta: typing.SupportsFloat | typing.SupportsIndex, decodes_srgb: bool, green_is_down: bool, layers: collections.abc.Sequence[Layer]) -> list[shadefit._core.Formula]:
+    @property
+    def hsv(self) -> typing.Annotated[list[float], "FixedSize(3)"]:
+        ...
+    @hsv.setter
+    def hsv(self, arg0: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"]) -> None:
+        ...
+    @property
+    def shipped(self) -> list[list[shadefit._core._texture.Channel]]:
+        ...
+    @shipped.setter
+    def shipped(self, arg0: collections.abc.Sequence[collections.abc.Sequence[shadefit._core._texture.Channel]]) -> None:
+        ...
+    @property
+    def tile(self) -> list[shadefit._core._texture.Channel]:
+        ...
+    @tile.setter
+    def tile(self, arg0: collections.abc.Sequence[shadefit._core._texture.Channel]) -> None:
+        ...
+class LevelReport:
+    @property
+    def direct_rmse(self) -> float:
+        ...
+    @property
+    def picture(self) -> numpy.typing.NDArray[numpy.uint8]:
+        ...
+    @property
+    def rmse(self) -> float:
+        ...
+    @property
+    def size(self) -> shadefit._core._texture.Size:
+        ...
+    @property
+    def unreachable(self) -> int:
+        ...
+class Compiled:
+    def take_synthesised(self) -> tuple[str, int, int, list[bytes]]:
+        ...
+    def take_tile(self, layer: typing.SupportsInt | typing.SupportsIndex) -> tuple[str, int, int, list[bytes]] | None:
+        ...
+    @property
+    def direct_bytes(self) -> int:
+        ...
+    @property
+    def levels(self) -> list[LevelReport]:
+        ...
+def compile(settings: collections.abc.Mapping[str, typing.Any], target: collections.abc.Sequence[shadefit._core._texture.Channel], layers: collections.abc.Sequence[Layer], size: shadefit._core._texture.Size | None, encode: collections.abc.Callable | None) -> Compiled:
     ...
-def refine_bc1(op: Operator, is_srgb: bool, t: typing.Annotated[numpy.typing.ArrayLike, numpy.float32], d: typing.Annotated[numpy.typing.ArrayLike, numpy.float32], blocks: bytes) -> bytes:
+def material_header(name: str, settings: collections.abc.Mapping[str, typing.Any], layers: collections.abc.Sequence[Layer]) -> shadefit._core.Header:
     ...
-def sample_rows(levels: collections.abc.Sequence[typing.Annotated[numpy.typing.ArrayLike, numpy.uint8]], is_srgb: bool, wraps: shadefit._core._image.Wraps, placement: Placement, size: shadefit._core._image.Size, first: typing.SupportsInt | typing.SupportsIndex, last: typing.SupportsInt | typing.SupportsIndex) -> numpy.typing.NDArray[numpy.float32]:
+def products() -> shadefit._core.Products:
     ...
-def shader_formulas() -> list[shadefit._core.Formula]:
-    ...
-def solve_magnified(op: Operator, t: shadefit._core._image.Channel, d: shadefit._core._image.Channel, wraps: shadefit._core._image.Wraps, s: typing.Annotated[numpy.typing.ArrayLike, numpy.float32]) -> numpy.typing.NDArray[numpy.float32]:
+def settings() -> dict:
     ...

@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _images
-from .._arrays import Floats, choose, unmasked
+from .._arrays import Floats, unmasked
 from .._core import aniso as _aniso
 from .._fit import Fit
+from .._settings import choices_of, defaults_of
 
-Method = Literal["fitted", "sggx", "estimation", "lean", "vmf", "box"]
-Kernel = Literal["box", "tent"]
-METHODS: tuple[Method, ...] = get_args(Method)
+FILTER = defaults_of(_aniso.filter_settings())
+Method: Any = choices_of(_aniso.filter_settings(), "method")
+Kernel: Any = choices_of(_aniso.filter_settings(), "kernel")
+METHODS: tuple[str, ...] = get_args(Method)
 
-FORMULAS = {formula.name: formula for formula in _aniso.shader_formulas()}
+FORMULAS = {formula.name: formula for formula in _aniso.products().header.formulas}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +45,19 @@ class Level:
 
     def _repr_png_(self) -> bytes:
         from ..plot.figures import png_of
-        from .plot import plot_level
+        from ..plot.images import show_images
 
-        return png_of(plot_level(self))
+        return png_of(show_images(self.pictures(), cmap="gray", vmin=0, vmax=1))
 
-
-def run_filter(
-    material: _aniso.Material, method: str, kernel: str, with_top: bool, wide: bool = False
-) -> tuple[list[Level], list[_aniso.Repairs]]:
-    levels, repairs = (_aniso.filter_float64 if wide else _aniso.filter_float32)(
-        material,
-        choose("method", method, _aniso.Method.__members__),
-        choose("kernel", kernel, _aniso.Kernel.__members__),
-        with_top,
-    )
-    return [Level(*pair) for pair in levels], repairs
+    def pictures(self) -> dict[str, Floats]:
+        """By title, with values in [0, 1]."""
+        return {
+            "normal": 0.5 + 0.5 * self.normal.clip(-1, 1),
+            "alpha_t": self.alpha_t,
+            "alpha_b": self.alpha_b,
+            "direction": self.angle / np.pi + 0.5,
+            "encoded matrix": FORMULAS["encode_matrix"](self.matrix),
+        }
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:
@@ -80,10 +80,10 @@ def filter_mips(
     alpha_t: ArrayLike,
     alpha_b: ArrayLike | None = None,
     angle: ArrayLike = 0.0,
-    method: Method = "fitted",
+    method: Method = FILTER.method,
     *,
     coverage: ArrayLike = 1.0,
-    kernel: Kernel = "box",
+    kernel: Kernel = FILTER.kernel,
     wrap: _images.Wrap | Sequence[_images.Wrap] = "repeat",
 ) -> list[Level]:
     """The mip chain, top first, in the precision of `normal`.
@@ -118,20 +118,25 @@ def filter_mips(
     views |= {name.replace("alpha", "roughness").removesuffix("_t"): v for name, v in maps.items()}
     for field, values in views.items():
         setattr(material, field, _images.channel(values, blends=False))
-    levels, repairs = run_filter(material, method, kernel, True, normals.dtype.itemsize > 4)
+    run = _aniso.filter_float64 if normals.dtype.itemsize > 4 else _aniso.filter_float32
+    levels, repairs = run(material, {"method": method, "kernel": kernel})
     # The kernel has counted the faults, so valid arrays are read only once.
-    if repairs[0].not_finite or repairs[0].roughness:
+    if repairs.not_finite or repairs.roughness:
         for name, values in {"normal": normals, **maps}.items():
             _check_range(name, values, 1 if name.startswith("alpha") else 1e15)
-    return levels
+    return [Level(*pair) for pair in levels]
+
+
+def _lobes(level: Level, index: Any = ...) -> Floats:
+    return np.concatenate([level.normal[index], level.matrix[index]], axis=-1)
 
 
 def total_variation(footprint: Level, filtered: Level, samples: int = 2048) -> float:
     """How far one filtered lobe is from the mean of a footprint's: 0 is equal, and 1 is disjoint."""
-    lobes, lobe = (np.concatenate([x.normal, x.matrix], axis=-1) for x in (footprint, filtered))
+    lobe = _lobes(filtered)
     if lobe.size != 6:
         raise ValueError(f"filtered has {lobe.size // 6} texels, but must have one")
-    return _aniso.total_variation(lobes, lobe.ravel().tolist(), samples)
+    return _aniso.mean_total_variation([_lobes(footprint)], lobe, samples)
 
 
 def filter_error(
@@ -143,15 +148,12 @@ def filter_error(
     if height % rows or width % columns:
         raise ValueError(f"the texels of level {level} do not cover whole texels of the top level")
 
-    def error_at(index: int) -> float:
-        (y, x), tall, wide = divmod(index, columns), height // rows, width // columns
-        area = np.s_[y * tall : (y + 1) * tall, x * wide : (x + 1) * wide]
-        lobe = Level(filtered.normal[y, x], filtered.matrix[y, x])
-        return total_variation(Level(top.normal[area], top.matrix[area]), lobe, samples)
-
-    count = rows * columns
+    count, tall, wide = rows * columns, height // rows, width // columns
     chosen = np.random.default_rng(0).choice(count, min(footprints, count), replace=False)
-    return float(np.mean(_images.in_parallel(error_at, chosen.tolist())))
+    ys, xs = np.divmod(chosen, columns)
+    areas = (np.s_[y : y + tall, x : x + wide] for y, x in zip(ys * tall, xs * wide, strict=True))
+    under = [_lobes(top, area) for area in areas]
+    return _aniso.mean_total_variation(under, _lobes(filtered, (ys, xs)), samples)
 
 
 def fit_filter() -> Fit:

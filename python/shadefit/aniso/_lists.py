@@ -1,6 +1,5 @@
 """Lists of materials, and the report on them."""
 
-import json
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -8,11 +7,13 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ..io.files import PathLike, reading
+from ..io.files import PathLike, reading, writing_in
+from ..io.outputs import check_source, encode_record, listing_of, publish, read_record, record_of
 from ..io.schema import Schema, check_version
-from ._compile import name_of, separate_materials
+from ._compile import Compiled, name_of, separate_materials
 from ._settings import Material
 
+REPORT = "report.json"
 VERSION = 1
 _MAX_BYTES = 16 << 20
 
@@ -55,23 +56,31 @@ class _Report(Schema):
     materials: list[dict[str, Any]]
 
 
-def earlier_reports(path: Path) -> dict[str, Any]:
-    """By name, the materials of a report whose textures are still beside it."""
-    if not path.is_file():
-        return {}
-    try:
-        reports = _Report.parse(json.loads(path.read_bytes())).materials
-        return {
-            r["name"]: r for r in reports if all((path.parent / f).exists() for f in r["files"])
-        }
-    except (ValueError, LookupError):
-        raise ValueError(
-            f"{path} is another program's: move it, or choose another folder"
-        ) from None
+def earlier_reports(folder: Path) -> dict[str, Any]:
+    """By name, the materials of the folder's report that still have a texture beside it."""
+
+    def parse(data: Any) -> dict[str, Any]:
+        reports = _Report.parse(data).materials
+        return {r["name"]: r for r in reports if any((folder / f).exists() for f in r["files"])}
+
+    return read_record(folder / REPORT, parse) or {}
+
+
+def add_to_folder(compiled: Compiled, folder: Path, source: Path | None, is_named: bool) -> None:
+    """Writes the textures, and adds them to the report. `source` is the material's first file."""
+    # Another run may have added to the report while this one was compiling.
+    with writing_in(folder):
+        reports, files = earlier_reports(folder), compiled.pieces()
+        earlier = reports.get(compiled.name, {"files": {}})
+        record = record_of(folder, files, source, earlier, earlier["files"])
+        if not is_named:
+            check_source(folder, compiled.name, earlier, record)
+        reports[compiled.name] = compiled.report | record
+        listed = listing_of(earlier, earlier["files"]) | {REPORT: None}
+        report = report_file(list(reports.values()))
+        publish(folder, {**files, REPORT: report}, listed, compiled.inputs)
 
 
 def report_file(reports: Sequence[Mapping[str, Any]]) -> bytes:
     report = {"version": VERSION, "materials": reports}
-    text = json.dumps(report, indent=1, ensure_ascii=False) + "\n"
-    # Under an ASCII locale, a name from the command line holds its bytes as surrogates.
-    return text.encode(errors="surrogateescape").decode(errors="replace").encode()
+    return encode_record(report)

@@ -8,28 +8,30 @@ from typing import Any
 import numpy as np
 
 from .. import _images
-from .._core import _image
+from .._core import _texture
 from .._core import aniso as _aniso
 from .._images import Image, channel
 from ..io.files import reading
 from ..io.gltf import placement
 from ..io.gltf_materials import GltfMaterials
-from ..io.images import normal_channels, one_channel, read_image, split_channel, without_dxt5nm
+from ..io.images import one_channel, read_image, split_channel
+from ..io.vector_maps import Convention, direction_map, named_convention, normal_map
 from ._settings import SCALES, Material
 
 
 @dataclass
 class Maps:
     #: By the fields of the core's Material.
-    channels: dict[str, _image.Channel] = field(default_factory=dict)
+    channels: dict[str, _texture.Channel] = field(default_factory=dict)
     is_alpha: bool = False
     wrap: list[_images.Wrap] = field(default_factory=lambda: ["repeat", "repeat"])
-    metallic: _image.Channel = field(default_factory=lambda: channel(1.0))
+    #: What the normal map was read as.
+    convention: Convention = "opengl"
     warnings: list[str] = field(default_factory=list)
 
     def material(self, resample: bool) -> _aniso.Material:
         """At the size of the largest map."""
-        sizes = [each.size for each in (*self.channels.values(), self.metallic)]
+        sizes = [each.size for each in self.channels.values()]
         shape = [max(size.height for size in sizes), max(size.width for size in sizes)]
         material = _aniso.Material()
         material.size = _images.size([side + resample * (-side % 4) for side in shape])
@@ -38,36 +40,19 @@ class Maps:
             setattr(material, name, each)
         return material
 
-    def set_normal(self, image: Image, scale_xy: float, green_is_down: bool) -> None:
-        vectors, scale, offset = normal_channels(without_dxt5nm(image))
-        factors = (scale_xy, -scale_xy if green_is_down else scale_xy, 1.0)
-        for index, factor in enumerate(factors[: vectors.shape[2]]):
-            decoded = channel(vectors[..., index], scale * factor, offset * factor)
-            self.channels[f"normal_{'xyz'[index]}"] = decoded
-        if green_up_evidence(vectors) * (-1 if green_is_down else 1) < -0.25:
-            seen, said = ("opengl", "directx") if green_is_down else ("directx", "opengl")
-            self.warnings.append(
-                f"the normal map was read as {said}, but the curl of its slopes says that it is "
-                f"{seen}: check its convention"
-            )
+    def set_normal(
+        self, image: Image, scale: float, declared: Convention | None, name: str
+    ) -> None:
+        normals = normal_map(image)
+        self.convention, warnings = normals.convention(declared, name)
+        self.warnings += warnings
+        parts = normals.channels(self.convention == "directx", scale)
+        self.channels |= {f"normal_{'xyz'[index]}": part for index, part in enumerate(parts)}
 
-    def set_direction(self, image: Image, green_is_down: bool) -> None:
-        vectors, scale, offset = normal_channels(image)
-        for index, factor in enumerate((1, -1 if green_is_down else 1)):
-            # Opposite directions would cancel if they were blended.
-            decoded = channel(vectors[..., index], scale * factor, offset * factor, blends=False)
-            self.channels[f"direction_{'xy'[index]}"] = decoded
-
-
-def green_up_evidence(vectors: Image) -> float:
-    """The correlation of dx/dy and dy/dx: 1 for a height field with green up, and -1 for down."""
-    rows = np.arange(0, len(vectors) - 1, max(1, len(vectors) // 128))
-    upper, lower = (np.nan_to_num(vectors[y, :, :2].astype(np.float64)) for y in (rows, rows + 1))
-    rise, pair = (upper - lower)[..., 0], (upper + lower)[..., 1]
-    x_by_y, y_by_x = rise[:, 1:] + rise[:, :-1], pair[:, 1:] - pair[:, :-1]
-    norm = math.sqrt(np.sum(x_by_y**2) * np.sum(y_by_x**2))
-    # Chance alone correlates a few samples.
-    return float(np.sum(x_by_y * y_by_x) / norm) if norm > 0 and x_by_y.size >= 200 else 0.0
+    def set_direction(self, image: Image, convention: Convention) -> None:
+        # Opposite directions would cancel if they were blended.
+        x, y = direction_map(image).channels(convention == "directx", blends=False)
+        self.channels |= {"direction_x": x, "direction_y": y}
 
 
 def _alpha_of_gloss(gloss: Image, alphas: list[float]) -> Image:
@@ -84,7 +69,7 @@ def _from_files(settings: Material) -> Maps:
     paths |= {Path(getattr(settings, k)) for k in settings.given("normal", "flow", "anisotropy")}
     images = dict(zip(sorted(paths), _images.in_parallel(read_image, sorted(paths)), strict=True))
 
-    maps, green_is_down = Maps(), settings.convention == "directx"
+    maps = Maps()
     for key, source in zip(scalars, sources, strict=True):
         values = _scalar_map(source, images)
         scale = key.removesuffix("_b")
@@ -93,19 +78,19 @@ def _from_files(settings: Material) -> Maps:
         maps.is_alpha |= scale in ("alpha", "gloss")
         name = key.replace(scale, "roughness") if scale in SCALES else key
         maps.channels[name] = channel(values, -1, 1) if scale == "smoothness" else channel(values)
-    maps.metallic = maps.channels.pop("metallic", maps.metallic)
     maps.channels["angle"] = channel(math.radians(settings.angle_degrees))
     if settings.normal:
         with reading(settings.normal) as path:
-            maps.set_normal(images[path], settings.normal_scale, green_is_down)
+            maps.set_normal(images[path], settings.normal_scale, settings.convention, path.stem)
     if settings.flow:
         with reading(settings.flow) as path:
-            maps.set_direction(images[path], green_is_down)
+            convention = settings.convention or named_convention(path.stem) or maps.convention
+            maps.set_direction(images[path], convention)
     if settings.anisotropy:
         with reading(settings.anisotropy) as path:
             if isinstance(settings.strength, str):
                 raise ValueError("its blue is the strength map, so strength must be a constant")
-            maps.set_direction(images[path], green_is_down=False)
+            maps.set_direction(images[path], "opengl")
             factor = 1.0 if settings.strength is None else settings.strength
             maps.channels["strength"] = channel(one_channel(images[path], "b"), factor)
     return maps
@@ -141,15 +126,16 @@ def _from_gltf(gltf: GltfMaterials, index: int, settings: Material) -> Maps:
         )
     images = dict(zip(used, _images.in_parallel(gltf.image, list(used.values())), strict=True))
 
-    def factored(role: str, name: str, factor: float) -> _image.Channel:
+    def factored(role: str, name: str, factor: float) -> _texture.Channel:
         return channel(one_channel(images[role], name) if role in images else 1.0, factor)
 
-    maps = Maps(metallic=factored("packed", "b", pbr.get("metallicFactor", 1.0)))
+    maps = Maps()
     angle = anisotropy.get("anisotropyRotation", 0.0) + math.radians(settings.angle_degrees)
     maps.channels = {
         "roughness": factored("packed", "g", pbr.get("roughnessFactor", 1.0)),
         "strength": factored("anisotropy", "b", anisotropy.get("anisotropyStrength", 0.0)),
         "angle": channel(angle),
+        "metallic": factored("packed", "b", pbr.get("metallicFactor", 1.0)),
     }
     if glossy is not None:
         if settings.target == "gltf":
@@ -164,9 +150,10 @@ def _from_gltf(gltf: GltfMaterials, index: int, settings: Material) -> Maps:
         maps.wrap = gltf.wrap(next(iter(used.values())))
     if "normal" in used:
         scale = used["normal"].get("scale", 1.0) * settings.normal_scale
-        maps.set_normal(images["normal"], scale, green_is_down=False)
+        # glTF itself declares that green points up, and its viewers draw the map so.
+        maps.set_normal(images["normal"], scale, settings.convention or "opengl", "")
     if "anisotropy" in used:
-        maps.set_direction(images["anisotropy"], green_is_down=False)
+        maps.set_direction(images["anisotropy"], "opengl")
     return maps
 
 

@@ -1,49 +1,62 @@
 """What to read and what to write. The keys are also the options of `shadefit aniso`."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from .._core import aniso as _aniso
 from .._images import Wrap
+from .._settings import choices_of, defaults_of
 from ..io.blocks import Quality
+from ..io.images import split_channel
 from ..io.schema import Schema
 from ..io.sources import File, Map, Stem
-from ._filter import Kernel, Method
+from ..io.vector_maps import Convention
+from ._filter import FILTER, Kernel, Method
 
-Convention = Literal["opengl", "directx"]
+_ENCODING = defaults_of(_aniso.encoding_settings())
+_Shader: Any = choices_of(_aniso.encoding_settings(), "target")
+_Codes: Any = choices_of(_aniso.encoding_settings(), "codes")
 SCALES = ("roughness", "alpha", "smoothness", "gloss")
 
 
 class Encoding(Schema):
     name: Stem | None = Field(default=None, description="starts the names of the files written")
     container: Literal["dds", "ktx2"] = Field(default="dds", description="the file format")
-    target: Literal["matrix", "gltf", "hdrp", "unreal", "filament"] = Field(
-        default="matrix", description="the shader: our header's, or an engine's stock one"
+    target: _Shader = Field(
+        default=_ENCODING.target,
+        description="the shader: one of our header's, or an engine's stock one",
     )
-    isotropic: bool = Field(default=False, description="write round lobes only")
-    compress: bool = Field(default=True, description="BC4, BC5 and BC7, or else 16 bits a channel")
+    isotropic: bool = Field(default=_ENCODING.isotropic, description="write round lobes only")
+    compress: bool | None = Field(
+        default=None,
+        description="BC4, BC5 and BC7, or else 16 bits a channel (default: blocks, where they "
+        "keep alpha and Direct3D loads them)",
+    )
     quality: Quality = Field(
         default="ultrafast", description="of the BC7 encoder, whose blocks are then refitted"
     )
-    codes: Literal["error", "nearest"] = Field(
-        default="error", description="choose the matrix's codes by decoded error, or round them"
+    codes: _Codes = Field(
+        default=_ENCODING.codes,
+        description="choose the matrix's codes by decoded error, or round them",
     )
     output_convention: Convention | None = Field(
         default=None, description="green up or down (default: directx for unreal, else opengl)"
     )
 
-    @property
-    def flips_green(self) -> bool:
-        usual = "directx" if self.target == "unreal" else "opengl"
-        return (self.output_convention or usual) == "directx"
+    def core(self) -> dict[str, Any]:
+        green = self.output_convention and self.output_convention == "directx"
+        return {**dict(self), "green_is_down": green}
 
 
 class Material(Encoding):
     """One material's maps. A map is FILE, FILE:CHANNEL or a constant."""
 
     normal: File | None = Field(default=None, description="tangent-space normals (default: flat)")
-    convention: Convention = Field(
-        default="opengl", description="whether green points up or down, in normal and flow maps"
+    convention: Convention | None = Field(
+        default=None,
+        description="whether green points up or down, in normal and flow maps (default: as the "
+        "file's name says, or else opengl)",
     )
     normal_scale: float = Field(default=1.0, description="multiplies the normals' x and y")
     roughness: Map | None = Field(default=None, description="perceptual roughness, sqrt(alpha)")
@@ -75,8 +88,8 @@ class Material(Encoding):
         max_length=2,
         description="one mode, or u's and v's (default: repeat, or the glTF sampler's)",
     )
-    method: Method = Field(default="fitted", description="the filter")
-    kernel: Kernel = Field(default="box", description="the footprint")
+    method: Method = Field(default=FILTER.method, description="the filter")
+    kernel: Kernel = Field(default=FILTER.kernel, description="the footprint")
     resample: bool = Field(default=False, description="enlarge the top level to multiples of 4")
 
     def given(self, *keys: str) -> list[str]:
@@ -87,7 +100,6 @@ class Material(Encoding):
         first, second = self.given(*SCALES), self.given(*(f"{scale}_b" for scale in SCALES))
         by_strength = self.given("anisotropy", "strength")
         in_gltf = self.given("normal", "flow", "metallic") + first + second + by_strength
-        in_gltf += ["convention"] * (self.convention == "directx")
         for clash in (
             first,
             second,
@@ -103,6 +115,12 @@ class Material(Encoding):
             raise ValueError(f"{first[0]} goes with {first[0]}_b, not with {second[0]}")
         if self.flow and not second + by_strength:
             raise ValueError(f"flow needs {first[0]}_b or strength, or the lobes are round")
+        packed = [v for v in (getattr(self, key) for key in first) if isinstance(v, str)]
+        if self.target == "gltf" and self.metallic is None and packed and split_channel(*packed)[1]:
+            raise ValueError(
+                "the gltf target replaces your packed map, and would lose any metalness in it: give "
+                "metallic, as FILE:b or a constant"
+            )
         if self.gloss is not None and not self.gloss_alphas:
             raise ValueError(
                 "engines differ on what gloss means: give gloss_alphas (such as 1 0.001), or use "

@@ -6,25 +6,20 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .. import aniso
 from .._arrays import Floats
 from .._images import resize
-from ..aniso import Level
 from ..plot.figures import panels
 from ..plot.images import show_images
-from ._filter import Method
+from ._filter import FORMULAS, Level, Method, filter_mips, total_variation
 
 
 def plot_level(level: Level) -> Figure:
-    pictures = {"normal": 0.5 + 0.5 * level.normal.clip(-1, 1), "alpha_t": level.alpha_t}
-    pictures |= {"alpha_b": level.alpha_b, "direction": level.angle / np.pi + 0.5}
-    pictures["encoded matrix"] = aniso.encode_matrix(level.matrix)
-    return show_images(pictures, cmap="gray", vmin=0, vmax=1)
+    return show_images(level.pictures(), cmap="gray", vmin=0, vmax=1)
 
 
 def _ggx_arguments(level: Level) -> tuple[Floats, ...]:
     """Those that `highlight` takes after the light and the view."""
-    frame, axes = aniso.frame_of(level.normal), aniso.principal_axes(level.matrix)
+    frame, axes = FORMULAS["frame_of"](level.normal), FORMULAS["principal_axes"](level.matrix)
     tangent = axes.direction[..., :1] * frame.tangent + axes.direction[..., 1:] * frame.bitangent
     alphas = axes.alpha_t_sq, axes.alpha_b_sq, np.sqrt(axes.alpha_t_sq * axes.alpha_b_sq)
     return tangent, np.cross(level.normal, tangent), level.normal, *alphas
@@ -36,9 +31,11 @@ def ndf_from_above(level: Level, side: int = 160) -> Floats:
     inside = x * x + y * y < 1
     m = np.column_stack([x[inside], y[inside], np.sqrt(1 - (x * x + y * y)[inside])])
     arguments = _ggx_arguments(level)
-    local = aniso.to_lobe_frame(m[:, None, None], *arguments[:3])
+    local = FORMULAS["to_lobe_frame"](m[:, None, None], *arguments[:3])
     picture = np.full((side, side), np.nan)
-    picture[inside] = np.mean(aniso.ggx_distribution(local, *arguments[3:]) * local[..., 2], (1, 2))
+    picture[inside] = np.mean(
+        FORMULAS["ggx_distribution"](local, *arguments[3:]) * local[..., 2], (1, 2)
+    )
     return picture
 
 
@@ -56,7 +53,7 @@ def plot_ellipsoid(alpha_t: float, alpha_b: float) -> Figure:
         axes[0].plot(*np.outer(axis, [0, 1.2]), color="black", linewidth=1)
         axes[0].text(*(1.25 * axis), f"σ({name}) = {area:g}", fontsize=8)
     upper = np.stack([m[0], m[1], np.abs(m[2]) + 1e-9], axis=-1)
-    ndf = aniso.ggx_distribution(upper, alpha_t**2, alpha_b**2, alpha_t * alpha_b)
+    ndf = FORMULAS["ggx_distribution"](upper, alpha_t**2, alpha_b**2, alpha_t * alpha_b)
     for each, values in zip(axes[1:], (ndf, ndf * (m[2] > 0)), strict=True):
         colours = colormaps["inferno"](np.sqrt(values / ndf.max()))
         each.plot_surface(*m, facecolors=colours, rstride=1, cstride=1, shade=False, linewidth=0)
@@ -77,9 +74,9 @@ def plot_mixture(normal: Floats, alpha_t: Any, alpha_b: Any, angle: Any) -> Figu
     }
     pictures: dict[str, Floats] = {}
     for method in names:
-        top, *_, last = aniso.filter_mips(normal, alpha_t, alpha_b, angle, method)
+        top, *_, last = filter_mips(normal, alpha_t, alpha_b, angle, method)
         pictures.setdefault("mixture", ndf_from_above(top))
-        pictures[f"{names[method]}: {aniso.total_variation(top, last):.3f}"] = ndf_from_above(last)
+        pictures[f"{names[method]}: {total_variation(top, last):.3f}"] = ndf_from_above(last)
     return show_images(pictures, cmap="inferno", vmin=0, vmax=np.nanmax(pictures["mixture"]))
 
 
@@ -93,7 +90,7 @@ def render_plane(level: Level, side: int, samples: int = 1, height: float = 0.5)
     texels = Level(level.normal[np.ix_(rows, columns)], level.matrix[np.ix_(rows, columns)])
     eye = np.stack(np.broadcast_arrays(0.5 - at, at[:, None] - 0.5, np.float32(height)), axis=-1)
     eye /= np.linalg.norm(eye, axis=-1, keepdims=True)
-    shaded = aniso.highlight(eye, eye, *_ggx_arguments(texels))
+    shaded = FORMULAS["highlight"](eye, eye, *_ggx_arguments(texels))
     return resize(shaded[..., None], (side, side))[..., 0]
 
 

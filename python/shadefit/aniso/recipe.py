@@ -18,9 +18,4 @@ def bake(settings: Settings) -> list[Products]:
         reports.append(compiled.report)
         files |= {f"textures/aniso/{name}": content for name, content in compiled.files().items()}
         files["textures/aniso/report.json"] = report_file(reports)
-    summary = (
-        "Anisotropic GGX from filtered maps, after Patry 2020, Samurai Shading in Ghost of Tsushima. "
-        "Sample the normal and matrix maps that shadefit aniso writes, with any filter and as linear "
-        "data. Pass the two samples to decode, and its result to highlight or to the GGX terms."
-    )
-    return [Products.of("aniso", summary, _aniso.shader_formulas(), files=files)]
+    return [Products(_aniso.products(), files)]

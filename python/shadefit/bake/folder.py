@@ -1,16 +1,15 @@
 """Writing a bake to a folder, and telling whether a folder is stale."""
 
 import functools
-import hashlib
 import json
-import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from .. import __version__
 from .._products import Products
-from ..io.files import PathLike, check_writable, reading, write_files
+from ..io.files import PathLike, check_writable, reading, remove, writing_in
+from ..io.outputs import digest_of, digest_on_disk, publish
 from ..io.schema import Schema, check_version
 from .products import facts_of, files_of, headers_of
 from .recipe import Options, Recipe
@@ -18,9 +17,6 @@ from .recipe import Options, Recipe
 MANIFEST = "manifest.json"
 REPORT = "report.html"
 VERSION = 1
-
-_TEXT_SUFFIXES = (".hlsl", ".glsl", ".wgsl", ".metal", ".h", ".html", ".json")
-_SIGNATURE = re.compile(rb'(Generated|Made) by shadefit|"format": "shadefit')
 
 
 class _Manifest(Schema):
@@ -33,18 +29,6 @@ class _Manifest(Schema):
     headers: list[dict[str, Any]]
     #: The SHA-256 of each file, by its path in the folder.
     files: dict[str, str]
-
-
-def _digest(name: str, content: bytes) -> str:
-    # Version control on Windows changes line ends, which does not make a file stale.
-    if name.endswith(_TEXT_SUFFIXES):
-        content = content.replace(b"\r\n", b"\n")
-    return hashlib.sha256(content).hexdigest()
-
-
-def _digest_on_disk(folder: Path, name: str) -> str | None:
-    path = folder / name
-    return _digest(name, path.read_bytes()) if path.is_file() else None
 
 
 def _manifest(
@@ -93,15 +77,8 @@ def _left_over(folder: Path, earlier: Mapping[str, str], now: Mapping[str, str])
     return [
         name
         for name, digest in earlier.items()
-        if name not in now and _digest_on_disk(folder, name) == digest
+        if name not in now and digest_on_disk(folder / name) == digest
     ]
-
-
-def _is_users_own(folder: Path, name: str) -> bool:
-    """Of a file that no manifest lists. Ours are known without one, which may have been deleted."""
-    if name.startswith("luts/") or not (folder / name).is_file():
-        return False
-    return not _SIGNATURE.search((folder / name).read_bytes())
 
 
 def _contents(headers: list[Products], options: Options) -> dict[str, bytes]:
@@ -132,28 +109,20 @@ def write_folder(
 
     folder = folder.expanduser()
     check_writable(folder, is_folder=True)
-    earlier = _earlier_files(folder, command)
+    _earlier_files(folder, command)
     figures, headers = make_figures(), make()
     files = _contents(headers, options)
     files[REPORT] = render_report(headers, figures).encode()
-    digests = {name: _digest(name, content) for name, content in files.items()}
-    left_over = _left_over(folder, earlier, digests)
+    digests = {name: digest_of(name, content) for name, content in files.items()}
     files[MANIFEST] = _manifest(options, headers, digests, command)
-    # An unchanged file keeps its date, so that builds do not recompile their shaders.
-    changed = [
-        name for name in files if _digest_on_disk(folder, name) != _digest(name, files[name])
-    ]
-    for name in changed:
-        if name not in earlier and _is_users_own(folder, name):
-            raise ValueError(
-                f"{folder / name} is not from an earlier bake, and would be replaced: move it, or "
-                "choose another folder"
-            )
-    write_files({folder / name: files[name] for name in changed})
-    for name in left_over:
-        # On a disk that ignores case, a renamed material's old name is the new file.
-        if name.lower() not in map(str.lower, files):
-            (folder / name).unlink()
+    with writing_in(folder):
+        earlier = _earlier_files(folder, command)
+        left_over = _left_over(folder, earlier, digests)
+        publish(folder, files, {**earlier, MANIFEST: None})
+        for name in left_over:
+            # On a disk that ignores case, a renamed material's old name is the new file.
+            if name.lower() not in map(str.lower, files):
+                remove(folder / name, "which only an earlier run made")
     return [folder / name for name in files]
 
 
@@ -165,9 +134,9 @@ def stale_files(recipe: Recipe, folder: PathLike) -> list[str]:
         return [MANIFEST]
     headers = headers_of(recipe)
     files = _contents(headers, recipe.options)
-    digests = {name: _digest(name, content) for name, content in files.items()}
+    digests = {name: digest_of(name, content) for name, content in files.items()}
     # The report's pictures vary with matplotlib's version, and its numbers are in the manifest.
     digests[REPORT] = earlier.get(REPORT, "")
-    digests[MANIFEST] = _digest(MANIFEST, _manifest(recipe.options, headers, digests))
-    changed = [name for name, digest in digests.items() if _digest_on_disk(folder, name) != digest]
+    digests[MANIFEST] = digest_of(MANIFEST, _manifest(recipe.options, headers, digests))
+    changed = [name for name, digest in digests.items() if digest_on_disk(folder / name) != digest]
     return changed + _left_over(folder, earlier, digests)

@@ -7,6 +7,7 @@ Each module here is a subcommand. Its docstring is the help, and it has `add_arg
 import argparse
 import importlib
 import io
+import logging
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -34,6 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = _parser(sys.argv[1:] if argv is None else argv).parse_args(argv)
+    log, printer = logging.getLogger("shadefit"), logging.StreamHandler(sys.stdout)
+    log.setLevel(logging.INFO)
+    log.addHandler(printer)
     try:
         return int(arguments.run(arguments))
     except KeyboardInterrupt:
@@ -45,3 +49,5 @@ def main(argv: Sequence[str] | None = None) -> int:
             cause = f"{error.filename}: {error.strerror}"
         print(f"shadefit: {cause}", file=sys.stderr)
         return 2
+    finally:
+        log.removeHandler(printer)

@@ -18,23 +18,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from dataclasses import replace
+
     from ..aniso import Material, compile_material
-    from ..aniso._lists import distinct_materials, earlier_reports, load_materials, report_file
-    from ..io.files import check_writable, write_files
+    from ..aniso._compile import first_file
+    from ..aniso._lists import (
+        REPORT,
+        add_to_folder,
+        distinct_materials,
+        earlier_reports,
+        load_materials,
+    )
+    from ..io.files import check_writable
     from ..io.sources import given_options, named_files
 
-    options, report = given_options(arguments, Material), arguments.output / "report.json"
-    check_writable(report)
-    reports = earlier_reports(report.expanduser())
+    options, folder = given_options(arguments, Material), arguments.output.expanduser()
+    check_writable(folder / REPORT)
+    earlier_reports(folder)
     listed = (
         load_materials(arguments.list, options) if arguments.list else [Material.parse(options)]
     )
-    inputs = named_files(listed)
+    inputs, names = named_files(listed), {material.name for material in listed}
     for material in distinct_materials(listed):
-        compiled = compile_material(material)
-        reports[compiled.name] = compiled.report
-        files = compiled.pieces() | {"report.json": report_file(list(reports.values()))}
-        write_files({arguments.output / name: content for name, content in files.items()}, inputs)
+        compiled = replace(compile_material(material), inputs=inputs)
+        add_to_folder(compiled, folder, first_file(material), compiled.name in names)
         for warning in compiled.report["warnings"]:
             print(f"shadefit: warning: {compiled.name}: {warning}", file=sys.stderr)
         top = compiled.report["levels"][0]
@@ -43,6 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
             f"{compiled.name}: {top['width']}x{top['height']}, "
             f"{len(compiled.report['levels'])} levels{repaired}"
         )
-        del compiled, files
-    print(f"see {report}")
+        for note in compiled.report["notes"]:
+            print(f"{compiled.name}: {note}")
+        del compiled
+    print(f"see {folder / REPORT}")
     return 0

@@ -5,12 +5,14 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from ..io.units import UNITS_HELP
+
     parser.add_argument("mesh", type=Path, help="OBJ, PLY, glTF or GLB")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="FILE", help="GLB or PLY"
     )
     parser.add_argument(
-        "--units", metavar="UNIT", help="mm, cm, m, in or ft; needed for OBJ and PLY (glTF: m)"
+        "--units", metavar="UNIT", help=f"{UNITS_HELP}; needed for OBJ and PLY (glTF: m)"
     )
     parser.add_argument(
         "--blur",

@@ -54,6 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
     report, top = compiled.report, compiled.report["levels"][0]
     for warning in report["warnings"]:
         print(f"shadefit: warning: {warning}", file=sys.stderr)
+    for note in report["notes"]:
+        print(note)
     print(
         f"{compiled.name}: RMSE {top['rmse']:.2f} (direct {top['direct_rmse']:.2f}), "
         f"{report['bytes_saved']} bytes saved, {top['unreachable']} texels unreachable; "

@@ -34,7 +34,7 @@ class Format:
         return -(-width // side) * -(-height // side) * depth * self.block_bytes
 
 
-# Named as in WebGPU.
+# Named as in WebGPU. BC2 and the signed formats are only read.
 FORMATS = {
     "r8unorm": Format(61, 9, 1, 1),
     "rg8unorm": Format(49, 16, 2, 2),
@@ -51,9 +51,13 @@ FORMATS = {
     "rgba32float": Format(2, 109, 16, 4, is_float=True),
     "bc1-rgba-unorm": Format(71, 131, 8, 1, model=128),
     "bc1-rgba-unorm-srgb": Format(72, 132, 8, 1, model=128, is_srgb=True),
+    "bc2-rgba-unorm": Format(74, 135, 16, 2, model=129),
+    "bc2-rgba-unorm-srgb": Format(75, 136, 16, 2, model=129, is_srgb=True),
     "bc3-rgba-unorm": Format(77, 137, 16, 2, model=130),
     "bc3-rgba-unorm-srgb": Format(78, 138, 16, 2, model=130, is_srgb=True),
     "bc4-r-unorm": Format(80, 139, 8, 1, model=131),
+    "bc4-r-snorm": Format(81, 140, 8, 1, model=131),
+    "bc5-rg-snorm": Format(84, 142, 16, 2, model=132),
     "bc5-rg-unorm": Format(83, 141, 16, 2, model=132),
     "bc7-rgba-unorm": Format(98, 145, 16, 1, model=134),
     "bc7-rgba-unorm-srgb": Format(99, 146, 16, 1, model=134, is_srgb=True),

@@ -1,8 +1,11 @@
 """Safe writing, and errors that name the file."""
 
 import contextlib
+import contextvars
+import logging
 import os
 import secrets
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
@@ -10,6 +13,9 @@ PathLike = str | os.PathLike[str]
 Bytes = bytes | bytearray
 #: A file's content, where joining it would double the memory.
 Pieces = list[Bytes]
+
+_log = logging.getLogger("shadefit")
+_locked: contextvars.ContextVar[tuple[Path, ...]] = contextvars.ContextVar("locked", default=())
 
 
 @contextlib.contextmanager
@@ -44,6 +50,47 @@ def check_writable(path: Path, is_folder: bool = False) -> None:
     raise OSError(f"cannot write {path}: {'it' if nearest == path else nearest} is {cause}")
 
 
+def remove(path: Path, why: str) -> None:
+    """The commands print what this logs."""
+    path.unlink()
+    _log.info("removed %s, %s", path, why)
+
+
+def _lock(folder: Path, held: contextlib.ExitStack) -> bool:
+    """Waits for other runs. Windows and some network drives cannot lock a folder."""
+    if sys.platform != "win32":
+        import fcntl
+
+        with contextlib.suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            return True
+    return False
+
+
+@contextlib.contextmanager
+def writing_in(*folders: Path) -> Iterator[None]:
+    """Makes the folders, and keeps other runs out of them. A failure leaves no new, empty one."""
+    real = sorted({folder.expanduser().resolve() for folder in folders} - set(_locked.get()))
+    new = {each for folder in real for each in (folder, *folder.parents) if not each.exists()}
+    with contextlib.ExitStack() as held:
+        held.callback(_locked.reset, _locked.set((*_locked.get(), *real)))
+        try:
+            for folder in real:
+                folder.mkdir(parents=True, exist_ok=True)
+                # A run holds the lock for as long as it has temporary files.
+                for path in folder.glob(".shadefit-*.tmp") if _lock(folder, held) else ():
+                    with contextlib.suppress(OSError):
+                        remove(path, "which a killed run left")
+            yield
+        except BaseException:
+            for folder in sorted(new, reverse=True):
+                with contextlib.suppress(OSError):
+                    folder.rmdir()
+            raise
+
+
 def write_files(contents: Mapping[Path, bytes | Pieces], inputs: Collection[Path] = ()) -> None:
     """Write each file beside its destination, and rename them only once all are written.
 
@@ -56,26 +103,20 @@ def write_files(contents: Mapping[Path, bytes | Pieces], inputs: Collection[Path
         is_input = path.exists() and any(each.exists() and each.samefile(path) for each in inputs)
         if is_input and path.read_bytes() != b"".join(pieces):
             raise ValueError(f"{path} is an input, and would be replaced: write to another folder")
-    new_folders = {f for path in contents for f in path.absolute().parents if not f.exists()}
-    staged: dict[Path, Path] = {}
-    try:
-        for path, content in contents.items():
-            try:
-                # A link stays a link.
-                real = path.resolve()
-                real.parent.mkdir(parents=True, exist_ok=True)
-                staged[real] = real.with_name(f".shadefit-{secrets.token_hex(6)}.tmp")
-                _write(staged[real], content)
-            except OSError as error:
-                raise type(error)(f"cannot write {path}: {error.strerror}") from None
-        _rename_all(staged)
-    except BaseException:
-        for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
-        for folder in sorted(new_folders, reverse=True):
-            with contextlib.suppress(OSError):
-                folder.rmdir()
-        raise
+    # A link stays a link.
+    real = {path: path.resolve() for path in contents}
+    staged = {r: r.with_name(f".shadefit-{secrets.token_hex(6)}.tmp") for r in real.values()}
+    with writing_in(*(path.parent for path in staged)):
+        try:
+            for path, content in contents.items():
+                try:
+                    _write(staged[real[path]], content)
+                except OSError as error:
+                    raise type(error)(f"cannot write {path}: {error.strerror}") from None
+            _rename_all(staged)
+        finally:
+            for temporary in staged.values():
+                temporary.unlink(missing_ok=True)
 
 
 def _rename_all(staged: dict[Path, Path]) -> None:

@@ -1,6 +1,7 @@
 """glTF 2.0, edited in place. Mesh libraries rebuild a scene and lose its tangents, skins and morphs."""
 
 import base64
+import copy
 import json
 import struct
 import urllib.parse
@@ -11,6 +12,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .polygons import strip_triangles
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -47,6 +50,12 @@ def _local_matrix(node: dict[str, Any]) -> NDArray[np.float64]:
     matrix[:3, :3] = (np.eye(3) + 2 * w * spin + 2 * spin @ spin) * node.get("scale", [1, 1, 1])
     matrix[:3, 3] = node.get("translation", [0, 0, 0])
     return matrix
+
+
+def _is_same_size(a: NDArray[np.float64], b: NDArray[np.float64]) -> bool:
+    """Within 5% in every direction."""
+    stretch = np.linalg.svdvals(b[:3, :3] @ np.linalg.inv(a[:3, :3]))
+    return bool(np.all(np.abs(stretch - 1) <= 0.05))
 
 
 def placement(reference: dict[str, Any]) -> tuple[Any, ...]:
@@ -176,7 +185,10 @@ class Gltf:
         primitive.update(mode=4, indices=self.add_array(triangles.astype("<u4").ravel()))
 
     def meshes(self) -> Iterator[tuple[dict[str, Any], list[NDArray[np.float64]]]]:
-        """Each mesh, with the matrix of each of its instances. One that has none is not moved."""
+        """Each mesh, with the matrix of each of its instances. One that has none is not moved.
+
+        Curvature depends on scale, so instances of another size get a copy of their mesh.
+        """
         nodes = self.tree.get("nodes", [])
         parents = {child: i for i, node in enumerate(nodes) for child in node.get("children", [])}
 
@@ -199,11 +211,20 @@ class Gltf:
                 matrix = matrix @ self.array(skin["inverseBindMatrices"])[0].reshape(4, 4).T
             return matrix
 
-        instances = defaultdict(list)
+        instances: dict[int, list[NDArray[np.float64]]] = defaultdict(list)
+        copies: dict[int, list[int]] = defaultdict(list)
         for index, node in enumerate(nodes):
             # Animators hide a node by scaling it to nothing.
-            if "mesh" in node and np.linalg.det(matrix := instance(index)) != 0:
-                instances[node["mesh"]].append(matrix)
+            if "mesh" not in node or np.linalg.det(matrix := instance(index)) == 0:
+                continue
+            versions = copies[original := node["mesh"]]
+            alike = next((i for i in versions if _is_same_size(instances[i][0], matrix)), None)
+            if alike is None:
+                versions.append(alike := len(self.tree["meshes"]) if versions else original)
+                if alike != original:
+                    self.tree["meshes"].append(copy.deepcopy(self.tree["meshes"][original]))
+            node["mesh"] = alike
+            instances[alike].append(matrix)
         for index, mesh in enumerate(self.tree.get("meshes", [])):
             yield mesh, instances[index] or [np.eye(4)]
 
@@ -227,8 +248,7 @@ class Gltf:
         if mode == 4:
             return order.reshape(-1, 3)
         i = np.arange(len(order) - 2)
-        strip, fan = (i, i + 1 + i % 2, i + 2 - i % 2), (i + 1, i + 2, 0 * i)
-        return np.asarray(order[np.transpose(strip if mode == 5 else fan)])
+        return strip_triangles(order) if mode == 5 else order[np.transpose([i + 1, i + 2, 0 * i])]
 
     def encode_glb(self) -> bytes:
         text = json.dumps(self.tree | {"buffers": [{"byteLength": len(self._block)}]}).encode()

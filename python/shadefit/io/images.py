@@ -1,9 +1,10 @@
 """Reads images as they are stored: at full depth, with no colour management or premultiplying.
 
 An image is (height, width, channels): grey, red and green, RGB, or RGBA. It is uint8, uint16 or
-floating point.
+floating point, and is turned and framed as a viewer shows it.
 """
 
+import contextlib
 import io
 import re
 import struct
@@ -15,31 +16,61 @@ import numpy as np
 from .._images import Image
 from .blocks import decode_texture
 from .dds_reader import check_size, decode_dds
+from .exr_reader import decode_exr
 from .files import PathLike, reading
 
 #: The most that a grey image's channels differ by, in 8-bit steps, after JPEG or BC1.
 _GREY_TOLERANCE = 8
+_ORIENTATION_TAG = 274
 
 
 def _grey_and_alpha_as_rgba(image: Image) -> Image:
     return image[..., [0, 0, 0, 1]] if image.shape[2:] == (2,) else image
 
 
+def _upright(image: Image, orientation: int) -> Image:
+    """By the orientation tag of TIFF and Exif. From 5 to 8, the stored rows are shown as columns."""
+    image = image.swapaxes(0, 1) if 5 <= orientation <= 8 else image
+    return image[
+        :: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1
+    ]
+
+
+def _by_exif(image: Image, exif: bytes | None) -> Image:
+    if not exif:
+        return image
+    from PIL.Image import Exif
+
+    tags = Exif()
+    # Viewers show a picture whose Exif block is broken as it is stored.
+    with contextlib.suppress(SyntaxError, struct.error):
+        tags.load(exif)
+    return _upright(image, tags.get(_ORIENTATION_TAG, 1))
+
+
 def _png(content: bytes) -> Image:
     import imagecodecs
 
     check_size(*struct.unpack_from(">2I", content, 16))
+    chunks, at = {}, 8
+    while at + 12 <= len(content) and b"IEND" not in chunks:
+        length, name = struct.unpack_from(">I4s", content, at)
+        chunks[name], at = slice(at + 8, at + 8 + length), at + 12 + length
     # libpng would print its own complaint too.
-    if b"IEND" not in content:
+    if b"IEND" not in chunks:
         raise ValueError("it is cut short")
-    return _grey_and_alpha_as_rgba(imagecodecs.png_decode(content))
+    image = _grey_and_alpha_as_rgba(imagecodecs.png_decode(content))
+    return _by_exif(image, content[chunks.get(b"eXIf", slice(0))])
 
 
 def _webp(content: bytes) -> Image:
-    import imagecodecs
+    from PIL import WebPImagePlugin
 
     # The format's own limit on size is within ours.
-    return np.asarray(imagecodecs.webp_decode(content))
+    image = WebPImagePlugin.WebPImageFile(io.BytesIO(content))
+    if image.n_frames > 1:
+        raise ValueError("it is an animation, not one image")
+    return _by_exif(np.asarray(image), image.info.get("exif"))
 
 
 def _jpeg_or_tga(content: bytes) -> Image:
@@ -52,7 +83,8 @@ def _jpeg_or_tga(content: bytes) -> Image:
     check_size(*image.size)
     if image.mode == "CMYK":
         raise ValueError("it is CMYK: save it as RGB")
-    return np.asarray(image if image.mode in ("L", "RGB", "RGBA") else image.convert("RGBA"))
+    texels = np.asarray(image if image.mode in ("L", "RGB", "RGBA") else image.convert("RGBA"))
+    return _by_exif(texels, image.info.get("exif"))
 
 
 def _tiff(content: bytes) -> Image:
@@ -62,8 +94,14 @@ def _tiff(content: bytes) -> Image:
         page = file.pages.first
         check_size(page.imagewidth, page.imagelength)
         kind = tifffile.PHOTOMETRIC(page.photometric).name
-        if kind not in ("MINISBLACK", "MINISWHITE", "RGB", "PALETTE", "YCBCR"):
+        # Only a JPEG decoder turns luma and chroma back into RGB.
+        is_jpeg = kind == "YCBCR" and "JPEG" in tifffile.COMPRESSION(page.compression).name
+        if kind not in ("MINISBLACK", "MINISWHITE", "RGB", "PALETTE") and not is_jpeg:
             raise ValueError(f"its colours are {kind}: save it as RGB")
+        if (number := tifffile.SAMPLEFORMAT(page.sampleformat).name) not in ("UINT", "IEEEFP"):
+            raise ValueError(f"its samples are {number}: save them unsigned, or as floats")
+        if page.imagedepth > 1:
+            raise ValueError("it is a volume, not one 2D image")
         # tifffile would fill in what is missing with black.
         parts = zip(page.dataoffsets, page.databytecounts, strict=True)
         if not all(0 < size <= len(content) - start for start, size in parts):
@@ -71,32 +109,14 @@ def _tiff(content: bytes) -> Image:
         image: Image = page.asarray(squeeze=False)
         image = np.moveaxis(image[:, 0], 0, -1).reshape(*image.shape[2:4], -1)[..., :4]
         if kind == "PALETTE" and page.colormap is not None:
-            return np.asarray(page.colormap.T[image[..., 0]])
-        if image.dtype.kind != "f" and page.bitspersample not in (8, 16):
-            image = (image / (2.0**page.bitspersample - 1)).astype(np.float32)
-        if image.dtype.kind == "i":
-            raise ValueError("its samples are signed integers: save them unsigned, or as floats")
+            image = page.colormap.T[image[..., 0]]
+        elif image.dtype.kind != "f" and page.bitspersample not in (8, 16):
+            image = (image / (2.0 ** np.array(page.bitspersample) - 1)).astype(np.float32)
         if kind == "MINISWHITE":
-            image = 1 - image if image.dtype.kind == "f" else ~image
-    return _grey_and_alpha_as_rgba(image)
-
-
-def _exr(content: bytes) -> Image:
-    import OpenEXR
-
-    low, high = OpenEXR.File(io.BytesIO(content), header_only=True).header()["dataWindow"]
-    check_size(*(int(b) - int(a) + 1 for a, b in zip(low, high, strict=True)))
-    file = OpenEXR.File(io.BytesIO(content), separate_channels=True)
-    if not file.parts:
-        raise ValueError("it is cut short or corrupt")
-    found = {name: channel.pixels for name, channel in file.channels().items()}
-    # A single named layer, as Blender writes, is as good as none.
-    if len({name.rpartition(".")[0] for name in found}) == 1:
-        found = {name.rpartition(".")[2].upper(): pixels for name, pixels in found.items()}
-    for names in ("RGBA", "RGB", "XYZ", "RG", "YYYA", "Y", list(found) * (len(found) == 1)):
-        if names and all(name in found for name in names):
-            return np.stack([found[name] for name in names], axis=-1)
-    raise ValueError(f"its channels are {', '.join(found)}, not R, G and B, or one alone")
+            grey = image[..., :1]
+            image = np.dstack([1 - grey if image.dtype.kind == "f" else ~grey, image[..., 1:]])
+        orientation = int(page.tags.valueof(_ORIENTATION_TAG, 1))
+    return _upright(_grey_and_alpha_as_rgba(image), orientation)
 
 
 _BY_SIGNATURE: dict[tuple[bytes, ...], Callable[[bytes], Image]] = {
@@ -104,7 +124,7 @@ _BY_SIGNATURE: dict[tuple[bytes, ...], Callable[[bytes], Image]] = {
     (b"\xff\xd8",): _jpeg_or_tga,
     (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): _tiff,
     (b"RIFF",): _webp,
-    (b"v/1\x01",): _exr,
+    (b"v/1\x01",): decode_exr,
     (b"DDS ",): lambda content: decode_texture(decode_dds(content)),
 }
 
@@ -153,22 +173,3 @@ def one_channel(image: Image, name: str | None) -> Image:
     if index >= count and (count > 1 or name == "a"):
         raise ValueError(f"it has no channel {name}")
     return image[..., min(index, count - 1)]
-
-
-def without_dxt5nm(normals: Image) -> Image:
-    """Unity's DXT5nm keeps x in alpha, and fills red. No other normal map has that red throughout."""
-    is_packed = normals.shape[2] == 4 and normals.dtype == np.uint8 and normals[0, 0, 0] == 255
-    return normals[..., [3, 1]] if is_packed and normals[..., 0].min() == 255 else normals
-
-
-def normal_channels(image: Image) -> tuple[Image, float, float]:
-    """A vector map's two or three channels, with the scale and offset that decode them.
-
-    Floats with negative values are taken as already decoded. A blue that is 0 throughout is
-    a two-channel map's filler.
-    """
-    if image.shape[2] < 2:
-        raise ValueError("it is grey, and a normal or direction map needs red and green")
-    signed = image.dtype.kind == "f" and bool((image[..., :2] < -0.01).any())
-    has_z = image.shape[2] > 2 and bool(image[..., 2].any())
-    return image[..., : 3 if has_z else 2], *((1.0, 0.0) if signed else (2.0, -1.0))

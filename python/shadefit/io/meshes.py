@@ -9,10 +9,12 @@ from numpy.lib import recfunctions
 from numpy.typing import NDArray
 
 from .._arrays import choose
-from .._core.skin import MAX_TRIANGLES
+from .._core._mesh import MAX_TRIANGLES
+from .._images import srgb_to_linear
 from .files import PathLike, reading
 from .gltf import Gltf
 from .polygons import PLY_TYPES, parse_obj, parse_ply
+from .units import UNITS_HELP, millimetres
 
 #: Each attribute by its name in glTF, with its properties in PLY.
 _PROPERTIES = {
@@ -95,8 +97,8 @@ def _for_gltf(name: str, values: NDArray[Any]) -> NDArray[Any]:
         return values
     if name != "COLOR_0":
         return _flipped(name, values.astype(np.float64, copy=False))
-    from ..detail import srgb_to_linear
-
+    if not np.isfinite(values).all():
+        raise ValueError("a vertex colour is NaN or infinite")
     is_bytes = values.dtype.kind in "iu" or values[:, :3].max() > 2
     colours = (values / (65535 if values.dtype == np.uint16 else 255 if is_bytes else 1)).clip(0, 1)
     colours[:, :3] = srgb_to_linear(colours[:, :3])
@@ -135,6 +137,13 @@ def _read_ply(path: Path) -> Scene:
     return Scene([Part(attributes, triangles, others=columns)])
 
 
+def unit_of(path: PathLike, units: str | float | None) -> float:
+    """The millimetres in one of a mesh file's units. Only glTF has its own."""
+    if units is None and Path(path).suffix.lower() in (".obj", ".ply"):
+        raise ValueError(f"{path} does not say its unit: give units, as {UNITS_HELP}")
+    return millimetres("m" if units is None else units)
+
+
 def read_mesh(path: PathLike) -> Scene:
     """OBJ, PLY, glTF or GLB. Polygons become triangles."""
     readers = {".obj": _read_obj, ".ply": _read_ply, ".gltf": _read_gltf, ".glb": _read_gltf}
@@ -154,7 +163,7 @@ def read_mesh(path: PathLike) -> Scene:
         return scene
 
 
-def encode_glb(scene: Scene, metres_per_unit: float, extras: dict[str, float]) -> bytes:
+def encode_glb(scene: Scene, metres_per_unit: float, extras: dict[str, Any]) -> bytes:
     """`extras` go on each primitive. A new document's node carries the unit."""
     primitives = [part.primitive or {"attributes": {}} for part in scene.parts]
     document = scene.document or Gltf(
@@ -206,7 +215,7 @@ def every_instance(parts: list[Part]) -> Part:
     return joined([part.placed(i) for part in parts for i in range(len(part.matrices))])
 
 
-def encode_ply(scene: Scene, extras: dict[str, float]) -> bytes:
+def encode_ply(scene: Scene, extras: dict[str, Any]) -> bytes:
     """Binary PLY of the whole scene, with `extras` as comments."""
     whole = every_instance(scene.parts)
     columns = {
@@ -223,7 +232,7 @@ def encode_ply(scene: Scene, extras: dict[str, float]) -> bytes:
     header = [
         "ply",
         "format binary_little_endian 1.0",
-        *(f"comment {name} {value!r}" for name, value in extras.items()),
+        *(f"comment {name} {value}" for name, value in extras.items()),
         f"element vertex {len(vertices)}",
         *(f"property {PLY_TYPES[dtype.str[1:]]} {name}" for name, dtype in layout),
         f"element face {len(faces)}",

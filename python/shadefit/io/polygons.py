@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import _mesh
-from .._core.skin import MAX_TRIANGLES
+from .._core._mesh import MAX_TRIANGLES
 
 Arrays = dict[str, NDArray[Any]]
 #: Where a PLY property's lengths are read, if it is a list, and where its values are.
@@ -37,6 +37,23 @@ def triangulate(
     if np.all(sizes == 3):
         return np.ascontiguousarray(vertex, np.int64).reshape(-1, 3)
     return _mesh.triangulate(positions, vertex, sizes)
+
+
+def reversed_where(
+    is_backward: NDArray[np.bool], triangles: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    if not is_backward.any():
+        return triangles
+    return np.where(is_backward.reshape(-1, 1), triangles[:, ::-1], triangles)
+
+
+def strip_triangles(order: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Of triangle strips, with -1 between one and the next."""
+    places = np.arange(len(order))
+    starts = np.maximum.accumulate(np.where(order < 0, places + 1, 0))[:-2]
+    i, odd = places[:-2], (places[:-2] - starts) % 2
+    triangles = order[np.transpose([i, i + 1 + odd, i + 2 - odd])]
+    return np.asarray(triangles[(triangles >= 0).all(axis=1)])
 
 
 def parse_obj(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
@@ -166,6 +183,16 @@ def parse_ply(content: bytes) -> tuple[Arrays, NDArray[np.int64]]:
         key[1]: v for key, (v, n) in found.items() if key[0] == "vertex" and len(v) == len(n)
     }
     faces = found.get(("face", "vertex_indices")) or found.get(("face", "vertex_index"))
+    strips = found.get(("tristrips", "vertex_indices")) or found.get(("tristrips", "vertex_index"))
+    if strips is not None:
+        if ("face", "texcoord") in found:
+            raise ValueError("it has UVs on its faces, and strips too: export it as faces alone")
+        order = np.insert(strips[0].astype(np.int64), np.cumsum(strips[1]), -1)
+        corners = strip_triangles(order)
+        # Strips turn corners with triangles that have no area.
+        corners = corners[(corners != np.roll(corners, 1, axis=1)).all(axis=1)]
+        given = faces or (order[:0], order[:0])
+        faces = np.append(given[0], corners), np.append(given[1], np.full(len(corners), 3))
     if faces is None:
         raise ValueError("it has no faces")
     vertex = faces[0].astype(np.int64)

@@ -241,7 +241,7 @@ class Aniso:
     colour: ArrayLike = (0.5, 0.36, 0.16)
 
     def shader(self) -> Shader:
-        last = aniso.filter_mips(self.normal, self.alpha, method=self.method)[-1]  # type: ignore[arg-type]
+        last = aniso.filter_mips(self.normal, self.alpha, method=self.method)[-1]
         texels = {
             "normal_map": 0.5 + 0.5 * last.normal[..., :2],
             "matrix_map": aniso.encode_matrix(last.matrix),

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import skin
 from .._arrays import choose
+from ..io.files import reading
 from ._gpu import rasterise
 
 
@@ -67,19 +68,28 @@ class Shape:
         self._curvature = skin.curvature(vertices, faces)
         self._tangents = self._curvature.tangents(uvs)
         self._images: dict[tuple[int, bool], Any] = {}
+        #: Why its curvature cannot be trusted.
+        self._doubt: str | None = None
 
     @staticmethod
-    def load(path: str | os.PathLike[str], units: str | None = None) -> Shape:
-        """From OBJ, PLY, glTF or GLB. Without `units`, glTF is in metres and the rest in mm."""
-        from ..io.meshes import every_instance, read_mesh
-        from ..skin.mesh_files import MILLIMETRES
+    def load(path: str | os.PathLike[str], units: str | float | None = None) -> Shape:
+        """From OBJ, PLY, glTF or GLB. Skin needs the `units` of any but glTF, which is in metres."""
+        from ..io.meshes import every_instance, read_mesh, unit_of
+        from ..io.polygons import reversed_where
+        from ..skin._frames import backward_faces
 
-        is_gltf = Path(path).suffix.lower() in (".gltf", ".glb")
-        scale = choose("units", units or ("m" if is_gltf else "mm"), MILLIMETRES)
-        part = every_instance(read_mesh(path).parts)
-        return Shape(
-            part.attributes["POSITION"] * scale, part.triangles, part.attributes.get("TEXCOORD_0")
-        )
+        is_known = units is not None or Path(path).suffix.lower() in (".gltf", ".glb")
+        scale, scene = unit_of(path, units) if is_known else 1.0, read_mesh(path)
+        with reading(path):
+            part = every_instance(scene.parts)
+            is_backward, doubt = backward_faces(part)
+            triangles = reversed_where(is_backward, part.triangles)
+            shape = Shape(
+                part.attributes["POSITION"] * scale, triangles, part.attributes.get("TEXCOORD_0")
+            )
+        doubt = doubt if is_known else 'it does not say its unit: use Shape.load(path, units="mm")'
+        shape._doubt = doubt and f"{path}: {doubt}"
+        return shape
 
     @staticmethod
     def of(shape: Shape | str | os.PathLike[str]) -> Shape:
@@ -89,6 +99,8 @@ class Shape:
 
     def pixels(self, size: int, curved: bool) -> tuple[NDArray[np.bool], NDArray[np.float32]]:
         """Which pixels it covers, and their normals, tangents, bitangents and curvature tensors."""
+        if curved and self._doubt:
+            raise ValueError(self._doubt)
         if (size, curved) not in self._images:
             self._images[size, curved] = self._rasterise(size, curved)
         mask, pixels = self._images[size, curved]

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._arrays import unmasked
 from .._core import _mesh
 from .._core import skin as _skin
+from ..io.polygons import reversed_where
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -141,10 +142,19 @@ class Curvature:
 def curvature(vertices: ArrayLike, faces: ArrayLike, normals: ArrayLike | None = None) -> Curvature:
     """Unblurred curvature by Rusinkiewicz's method, from vertices in mm.
 
-    Faces are triangles or quads, counter-clockwise from outside. Vertices at one position are
-    welded, so seams do not show. Exact `normals` make irregular meshes more accurate.
+    Faces are triangles or quads, counter-clockwise from outside, and a minority that is not is
+    turned. Vertices at one position are welded, so seams do not show. Exact `normals` make
+    irregular meshes more accurate.
     """
     positions = _rows("vertices", vertices, 3)
     triangles = _triangles(positions, faces)
     given = np.empty(0) if normals is None else _rows("normals", normals, 3, len(positions))
+    result = Curvature(positions, triangles, *_skin.estimate_curvature(positions, triangles, given))
+    # An edge between faces that are wound against each other looks open.
+    on_edge = result.boundary[triangles].T if result.boundary.any() else np.zeros((3, 0), bool)
+    near = np.flatnonzero(on_edge[0] & (on_edge[1] | on_edge[2]) | on_edge[1] & on_edge[2])
+    used, corners = np.unique(triangles[near], return_inverse=True)
+    if not _mesh.dissenting_faces(positions[used], corners).any():
+        return result
+    triangles = reversed_where(_mesh.dissenting_faces(positions, triangles), triangles)
     return Curvature(positions, triangles, *_skin.estimate_curvature(positions, triangles, given))

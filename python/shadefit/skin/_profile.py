@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._arrays import Columns, Floats, call_target, choose, unmasked
 from .._core import skin as _skin
 from ..io.files import PathLike, reading
+from ..io.units import millimetres_of_column
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,20 +41,6 @@ _BURLEY_SCALES: dict[str, Callable[[Any], Any]] = {
 
 
 _RADIUS = re.compile(r"radius|radii|distance", re.IGNORECASE)
-_MILLIMETRES = {
-    **{"mm": 1.0, "cm": 10.0, "m": 1000.0, "nm": 1e-6, "in": 25.4, "inch": 25.4},
-    **dict.fromkeys(("um", "\N{GREEK SMALL LETTER MU}m", "micron", "microns"), 0.001),
-}
-
-
-def _millimetres(name: str, below: str) -> float:
-    """The unit in a name such as "radius (cm)" or "r_cm", or in the cell below the name."""
-    words = re.findall(r"[^\s_,()\[\]/]+", f"{name} {below}".casefold())
-    if len(words) > 1 and words[-1] in _MILLIMETRES:
-        return _MILLIMETRES[words[-1]]
-    if below.strip(" -") or re.search(r"[(\[/\N{REPLACEMENT CHARACTER}]", name):
-        raise ValueError(f"the unit of {name!r} is not one of mm, cm, m, um, nm and in")
-    return 1.0
 
 
 def _row(name: str, values: ArrayLike) -> NDArray[np.float64]:
@@ -162,7 +149,7 @@ class Profile:
         table = read_table(path)
         with reading(path):
             radius = next((name for name in table if _RADIUS.match(name)), next(iter(table)))
-            scale = _millimetres(radius, table.units[radius])
+            scale = millimetres_of_column(radius, table.units[radius])
             names = [name for name in table if name != radius]
             if not names:
                 raise ValueError("it needs a column of radii, and one for each channel")

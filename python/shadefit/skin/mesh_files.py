@@ -6,55 +6,61 @@ import numpy as np
 
 from .._arrays import choose
 from ..io.files import PathLike, check_writable, reading, write_file
-from ..io.meshes import Scene, encode_glb, encode_ply, joined, read_mesh
+from ..io.meshes import encode_glb, encode_ply, joined, read_mesh, unit_of
+from ..io.outputs import SEAL, check_sealed, sealed
+from ..io.polygons import reversed_where
 from ._curvature import Curvature, curvature
-from ._frames import complete_frames, outward_curvature
+from ._frames import backward_faces, complete_frames
 
-MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
-
-
-def _by_part(scene: Scene) -> list[slice]:
-    ends = np.cumsum([len(part.attributes["POSITION"]) for part in scene.parts])
-    return [slice(start, end) for start, end in zip([0, *ends[:-1]], ends, strict=True)]
+_SCALE_KEY = "max_curvature_per_mm"
 
 
 def bake_curvature(
     source: PathLike,
     destination: PathLike,
-    units: str | None = None,
+    units: str | float | None = None,
     blur: float = 2.7,
     max_curvature: float = 1.0,
     file_normals: bool = False,
 ) -> Curvature:
     """Reads OBJ, PLY, glTF or GLB, and writes GLB or PLY with four bytes of curvature a vertex.
 
-    `units` is mm, cm, m, in or ft; glTF is in metres unless it is given. With `file_normals` the
-    curvature is that of the file's normals, not of the geometry. Returns what was packed.
+    `units` is a unit's name, a length such as "2.5cm", or the millimetres in one unit. glTF is in
+    metres unless it is given. With `file_normals` the curvature is that of the file's normals, not
+    of the geometry. Returns what was packed.
     """
     suffix = Path(destination).suffix.lower()
     is_glb = choose(f"the suffix of {destination}", suffix, {".glb": True, ".ply": False})
-    if units is None and Path(source).suffix.lower() in (".obj", ".ply"):
-        raise ValueError(f"{source} does not say its unit: give one of {', '.join(MILLIMETRES)}")
-    scale = choose("units", units or "m", MILLIMETRES)
-    if not is_glb and Path(destination).exists() and Path(destination).samefile(source):
+    scale, output = unit_of(source, units), Path(destination).expanduser()
+    check_writable(output)
+    # A GLB loses nothing by gaining curvature, so it may be written in place.
+    if not (output.exists() and output.samefile(source)):
+        check_sealed(output, _SCALE_KEY.encode())
+    elif not is_glb:
         raise ValueError(f"writing {destination} would replace its polygons: choose another name")
-    check_writable(Path(destination))
     scene = read_mesh(source)
+    parts = scene.parts
     with reading(source):
-        if file_normals and any("NORMAL" not in part.attributes for part in scene.parts):
+        if file_normals and any("NORMAL" not in part.attributes for part in parts):
             raise ValueError("it has no normals")
-        for part in scene.parts:
-            complete_frames(scene, part)
-        whole = joined(scene.parts)
+        is_backward, doubt = backward_faces(joined(parts))
+        if doubt and not file_normals:
+            raise ValueError(doubt)
+        by_part = np.split(is_backward, np.cumsum([len(part.triangles) for part in parts])[:-1])
+        for part, flags in zip(parts, by_part, strict=True):
+            keeps_winding = "NORMAL" in part.attributes
+            complete_frames(scene, part, flags)
+            flags &= keeps_winding
+        whole = joined(parts)
         normals, tangents = whole.attributes["NORMAL"], whole.attributes["TANGENT"]
         positions = whole.attributes["POSITION"].astype(float) * scale
-        measure = curvature if file_normals else outward_curvature
-        result = measure(positions, whole.triangles, normals)
-    result = result.blurred(blur)
-    packed = result.packed(tangents, normals, max_curvature)
-    for part, rows in zip(scene.parts, _by_part(scene), strict=True):
-        part.attributes["_CURVATURE"] = packed[rows]
-    extras = {"max_curvature_per_mm": max_curvature}
-    content = encode_glb(scene, scale / 1000, extras) if is_glb else encode_ply(scene, extras)
-    write_file(destination, content)
+        triangles = reversed_where(is_backward, whole.triangles)
+        result = curvature(positions, triangles, normals if file_normals else None).blurred(blur)
+        packed = result.packed(tangents, normals, max_curvature)
+        ends = np.cumsum([len(part.attributes["POSITION"]) for part in parts])
+        for part, rows in zip(parts, np.split(packed, ends[:-1]), strict=True):
+            part.attributes["_CURVATURE"] = rows
+        extras = {_SCALE_KEY: max_curvature, **SEAL}
+        content = encode_glb(scene, scale / 1000, extras) if is_glb else encode_ply(scene, extras)
+    write_file(output, sealed(content))
     return result

@@ -7,31 +7,33 @@
 #include <vector>
 
 #include "shadefit/aniso/moments.h"
-#include "shadefit/image/channel.h"
+#include "shadefit/texture/channel.h"
 
 namespace shadefit::aniso {
 
 /// Maps of any sizes, which are resampled to `size`. x is right, y is up and z is out.
 struct Material {
-  image::Size size = {};
-  image::Wraps wraps = {};
-  image::Channel normal_x = image::constant_channel(0);
-  image::Channel normal_y = image::constant_channel(0);
+  texture::Size size = {};
+  texture::Wraps wraps = {};
+  texture::Channel normal_x = texture::constant_channel(0);
+  texture::Channel normal_y = texture::constant_channel(0);
   /// Without it, z is whatever gives unit length.
-  std::optional<image::Channel> normal_z = std::nullopt;
-  image::Channel roughness = image::constant_channel(1);
+  std::optional<texture::Channel> normal_z = std::nullopt;
+  texture::Channel roughness = texture::constant_channel(1);
   /// Across the direction. The default is `roughness`.
-  std::optional<image::Channel> roughness_b = std::nullopt;
+  std::optional<texture::Channel> roughness_b = std::nullopt;
   /// Whether those two are alpha, and not its square root.
   bool is_alpha = false;
   /// glTF's anisotropy strength: `roughness` then lies across the direction.
-  std::optional<image::Channel> strength = std::nullopt;
+  std::optional<texture::Channel> strength = std::nullopt;
   /// The direction is this vector, turned by `angle`. Where it is about zero, the lobe is round.
-  image::Channel direction_x = image::constant_channel(1);
-  image::Channel direction_y = image::constant_channel(0);
-  image::Channel angle = image::constant_channel(0);
+  texture::Channel direction_x = texture::constant_channel(1);
+  texture::Channel direction_y = texture::constant_channel(0);
+  texture::Channel angle = texture::constant_channel(0);
   /// Each texel's weight.
-  image::Channel coverage = image::constant_channel(1);
+  texture::Channel coverage = texture::constant_channel(1);
+  /// Not filtered with the lobes, but packed beside them for glTF.
+  texture::Channel metallic = texture::constant_channel(1);
 };
 
 /// Covered texels, by what had to be done to them.
@@ -58,11 +60,11 @@ struct LevelView {
 
 enum class Kernel { box, tent };
 
-inline image::Taps footprint_taps(Kernel kernel, int from, int to, Wrap wrap) {
-  return kernel == Kernel::box ? image::box_taps(from, to) : image::tent_taps(from, to, wrap);
+inline texture::Taps footprint_taps(Kernel kernel, int from, int to, Wrap wrap) {
+  return kernel == Kernel::box ? texture::box_taps(from, to) : texture::tent_taps(from, to, wrap);
 }
 
-/// Fills one view per entry of image::mip_sizes(material.size), and returns each level's repairs.
+/// Fills one view per entry of texture::mip_sizes(material.size), and returns each level's repairs.
 /// The top view may be empty, which saves three quarters of the memory. Real is float or double.
 template <class Real>
 std::vector<Repairs> filter_mips(const Material& material, Method method, Kernel kernel,

@@ -138,18 +138,59 @@ Vec3<T> decode_normal(Vec2<T> texel) {
 }
 
 template <class T>
-Surface<T> decode(Vec2<T> normal_texel, Vec3<T> matrix_texel) {
-  SHADER_FUNCTION(decode, normal_texel, matrix_texel);
-  ABOUT(
-      "The lobe in tangent space, from filtered samples of the two maps. It is finite and "
-      "orthonormal for any blend of texels.",
-      reconstructed, "Patry 2020, slide 29");
+Surface<T> surface_of(const Vec2<T>& normal_texel, const Axes<T>& axes) {
   LET(normal, decode_normal(normal_texel));
   LET(frame, frame_of(normal));
-  LET(axes, principal_axes(decode_matrix(matrix_texel)));
   LET(tangent, axes.direction.x * frame.tangent + axes.direction.y * frame.bitangent);
   return {normal,          tangent,         cross(normal, tangent),
           axes.alpha_t_sq, axes.alpha_b_sq, sqrt(axes.alpha_t_sq * axes.alpha_b_sq)};
+}
+
+template <class T>
+Surface<T> decode(Vec2<T> normal_texel, Vec3<T> matrix_texel) {
+  SHADER_FUNCTION(decode, normal_texel, matrix_texel);
+  ABOUT(
+      "The lobe in tangent space, from filtered samples of the normal and matrix maps. It is "
+      "finite "
+      "and orthonormal for any blend of texels.",
+      reconstructed, "Patry 2020, slide 29");
+  LET(axes, principal_axes(decode_matrix(matrix_texel)));
+  return surface_of(normal_texel, axes);
+}
+
+/// The green of a round lobe in the compact map. Eight bits hold it exactly, unlike one half.
+inline constexpr double kCompactZero = 128.0 / 255.0;
+
+template <class T>
+Vec3<T> encode_compact(Vec3<T> matrix) {
+  SHADER_FUNCTION(encode_compact, matrix);
+  ABOUT(
+      "(xx, xy, yy) as a texel of the compact map, which holds the matrix's fourth root. That has "
+      "the perceptual roughnesses as eigenvalues, so eight bits serve polished and thin lobes too.",
+      ours, "the roughness matrix");
+  LET(axes, principal_axes(matrix));
+  LET(roughness, sqrt(sqrt(Vec2<T>{axes.alpha_t_sq, axes.alpha_b_sq})));
+  LET(root, matrix_on_axis(roughness.x, roughness.y, axes.direction));
+  return saturate(Vec3<T>{root.x, root.y + kCompactZero, root.z});
+}
+
+template <class T>
+Axes<T> compact_axes(Vec3<T> texel) {
+  SHADER_FUNCTION(compact_axes, texel);
+  ABOUT("What principal_axes gives for the lobe in a texel of the compact map.", ours,
+        "the roughness matrix");
+  LET(root, principal_axes(Vec3<T>{texel.x, texel.y - kCompactZero, texel.z}));
+  LET(alpha, max(square(Vec2<T>{root.alpha_t_sq, root.alpha_b_sq}), kMinAlpha));
+  return {square(alpha.x), square(alpha.y), root.direction};
+}
+
+template <class T>
+Surface<T> decode_compact(Vec2<T> normal_texel, Vec3<T> compact_texel) {
+  SHADER_FUNCTION(decode_compact, normal_texel, compact_texel);
+  ABOUT("As decode, from filtered samples of the normal and compact maps.", ours,
+        "the roughness matrix");
+  LET(axes, compact_axes(compact_texel));
+  return surface_of(normal_texel, axes);
 }
 
 }  // namespace shadefit::aniso

@@ -17,6 +17,10 @@ double mixture_density(Footprint lobes, const Vec3<double>& m);
 /// if they do not overlap. By quasi-Monte Carlo, with `samples` directions drawn from each.
 double total_variation(Footprint footprint, const Lobe<double>& filtered, int samples);
 
+/// The mean total variation of each filtered lobe from its own footprint, on all threads.
+double mean_total_variation(std::span<const std::vector<Lobe<double>>> footprints,
+                            std::span<const Lobe<double>> filtered, int samples);
+
 /// The constants of our filter, fitted to lower the total variation on generated footprints.
 fit::Fit fit_filter();
 

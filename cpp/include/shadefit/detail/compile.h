@@ -1,17 +1,22 @@
-// The steps of compiling a target into a synthesised map.
+// From a painted target and its tiles to the textures that ship, in one call.
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <string>
+#include <optional>
 
-#include "shadefit/eval/formula.h"
-#include "shadefit/image/channel.h"
+#include "shadefit/products/settings.h"
+#include "shadefit/texture/blocks.h"
 
 namespace shadefit::detail_maps {
 
+enum class Kind { colour, gloss, specular, normal, anisotropy };
+constexpr auto names_of(Kind /*value*/) {
+  return std::array{"colour", "gloss", "specular", "normal", "anisotropy"};
+}
+
 /// `none` passes s through: normals and matrices are inverted first, and then fitted as they are.
 enum class Operator { smooth, overlay, none };
+constexpr auto names_of(Operator /*value*/) { return std::array{"smooth", "overlay"}; }
 
 /// Tile coordinates from the target's: turned, scaled, then offset. v runs down the image.
 struct Placement {
@@ -29,43 +34,93 @@ struct Placement {
   }
 };
 
-/// Borrowed RGBA8 levels, top first.
-struct Mips {
-  image::Size size;
-  std::vector<const std::uint8_t*> levels;
-  bool is_srgb = false;
-  image::Wraps wraps = {};
-};
-
-/// What trilinear filtering gives at the texel centres of rows [first, last) of an image of this
-/// size, as (rows, width, 3). It runs on the calling thread.
-void sample_rows(const Mips& mips, const Placement& placement, image::Size size, int first,
-                 int last, float* rgb);
-
-/// Improves the (height, width) map `s`, so that its bilinear magnification over `d` gives the
-/// least squared error against `t`.
-void solve_magnified(Operator op, const image::Channel& t, const image::Channel& d,
-                     image::Wraps wraps, image::Size size, float* s);
-
-/// Moves the endpoints and indices of s's BC1 blocks to lower the error after the blend. `t` and
-/// `d` are (height, width, 3), with sides that are multiples of 4. It runs on the calling thread.
-void refine_bc1(Operator op, bool is_srgb, const float* t, const float* d, image::Size size,
-                std::uint8_t* blocks);
-
-enum class Kind { colour, normal, anisotropy };
-
+/// A map is one channel or three, with values in [0, 1]: sRGB-encoded colours, gloss, or the matrix
+/// encoding. A normal map is two or three channels of a vector, from -1 to 1.
 struct Layer {
+  /// A map.
+  texture::Channels tile = {};
+  /// In place of that, the RGB of each level of a tile that is already encoded, as it is stored.
+  std::vector<texture::Channels> shipped = {};
+  texture::Channel mask = texture::constant_channel(1);
   Placement placement = {};
   /// A hue offset in turns, and factors for saturation and value.
   std::array<double, 3> hsv = {0, 1, 1};
 };
 
-/// Every formula that depends on no material.
-std::vector<expr::Formula> shader_formulas();
+struct Settings {
+  Kind kind = Kind::colour;
+  Operator op = Operator::smooth;
+  /// Whether colours blend as linear light, from sRGB textures, and not as they are encoded.
+  bool is_linear = false;
+  /// The detail's share of an anisotropy map.
+  double beta = 0.5;
+  bool green_is_down = false;
+  /// Of the synthesised map's sampler.
+  Wrap wrap = Wrap::repeat;
+  /// Moves each tile's median to one half.
+  bool centre = false;
+  /// Inverts against the tiles as they are decoded.
+  bool compensate = true;
+  /// Solves a top level that is magnified.
+  bool least_squares = true;
+  /// Refines BC1 blocks for the error after the blend.
+  bool refine = true;
 
-/// `layers`, `blend`, `shade` and then `uv0`..., with the material's constants folded in.
-/// `decodes_srgb` makes `shade` return linear colour from a blend of encoded values.
-std::vector<expr::Formula> material_formulas(Kind kind, Operator op, double beta, bool decodes_srgb,
-                                             bool green_is_down, const std::vector<Layer>& layers);
+  void each_setting(this auto& self, auto visit) {
+    visit("kind", self.kind);
+    visit("operator", self.op);
+    visit("is_linear", self.is_linear);
+    visit("beta", self.beta, right_open(0, 1));
+    visit("green_is_down", self.green_is_down);
+    visit("wrap", self.wrap);
+    visit("centre", self.centre);
+    visit("compensate", self.compensate);
+    visit("least_squares", self.least_squares);
+    visit("refine", self.refine);
+  }
+
+  [[nodiscard]] bool is_colour() const { return kind == Kind::colour || kind == Kind::specular; }
+  [[nodiscard]] bool is_overlay() const { return is_colour() || kind == Kind::gloss; }
+  /// That its textures store.
+  [[nodiscard]] int channels() const {
+    return 3 - (kind == Kind::normal ? 1 : 0) - (kind == Kind::gloss ? 2 : 0);
+  }
+};
+
+struct Material : Settings {
+  /// A map, as a layer's tile is.
+  texture::Channels target = {};
+  /// One to three.
+  std::vector<Layer> layers = {};
+  /// Of the synthesised map. The default is a quarter of each of the target's sides.
+  std::optional<texture::Size> size = std::nullopt;
+};
+
+/// An error of this many 8-bit steps is white in a level's picture.
+inline constexpr int kWhiteSteps = 32;
+
+/// One level of the target, against what the shader gives. Errors are in 8-bit steps.
+struct LevelReport {
+  texture::Size size;
+  double rmse = 0.0;
+  /// Of compressing the target itself.
+  double direct_rmse = 0.0;
+  std::int64_t unreachable = 0;
+  /// The worst channel's error, at up to 1024 texels a side.
+  texture::Image<std::uint8_t> picture = {};
+};
+
+struct Compiled {
+  texture::Encoded synthesised;
+  /// For each layer, unless its tile was already encoded.
+  std::vector<std::optional<texture::Encoded>> tiles;
+  std::vector<LevelReport> levels;
+  /// Of the target, compressed with its mips.
+  std::size_t direct_bytes = 0;
+};
+
+/// Textures are block-compressed, unless Direct3D would reject their size or 8 bits would lose an
+/// alpha. It runs on all threads, and throws std::invalid_argument for a faulty material.
+Compiled compile(const Material& material, const texture::BlockEncoder& encoder = {});
 
 }  // namespace shadefit::detail_maps

@@ -4,16 +4,12 @@
 #include <cstdint>
 #include <span>
 
+#include "shadefit/mesh/frames.h"
+
 namespace shadefit::skin {
 
-inline constexpr std::size_t kMaxTriangles = 50'000'000;
-
-struct Mesh {
-  /// (vertices, 3)
-  std::span<const double> positions;
-  /// (triangles, 3), counter-clockwise from outside.
-  std::span<const std::int64_t> faces;
-};
+using mesh::kMaxTriangles;
+using mesh::Mesh;
 
 /// A row for each vertex of the mesh.
 struct VertexTensors {
@@ -36,9 +32,16 @@ void estimate_curvature(const Mesh& mesh, std::span<const double> given_normals,
 /// Clamps concave curvature to 0, then blurs along the surface. `out` is like `in.tensors`.
 void clamp_and_blur(const Mesh& mesh, const VertexTensors& in, double sigma, std::span<double> out);
 
-/// (vertices, 4): the direction of rising u, and the sign that turns cross(normal, tangent) towards
-/// rising v. Where the UVs (vertices, 2) give none, any tangent.
-void tangents_from_uvs(const Mesh& mesh, std::span<const double> normals,
-                       std::span<const double> uvs, std::span<double> out);
+/// A mesh's vertices with whole tangent frames, without which a packed tensor means nothing.
+struct FramedMesh : mesh::SplitMesh {
+  /// (vertices, 3) and (vertices, 4).
+  std::vector<double> normals = {};
+  std::vector<double> tangents = {};
+};
+
+/// Splits mirrored seams and makes tangents, unless the mesh `has_tangents`. Normals that are zero
+/// or not finite are made too, and the others get unit length. `normals` and `uvs` may be empty.
+FramedMesh complete_frames(const Mesh& mesh, std::span<const double> normals,
+                           std::span<const double> uvs, bool has_tangents = false);
 
 }  // namespace shadefit::skin

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "shadefit/detail/compile.h"
+#include "shadefit/products/products.h"
+
+namespace shadefit::detail_maps {
+
+/// The detail header: every formula that depends on no material.
+Products products();
+
+/// The header that blends one material as the compiler assumed, with its constants folded in. It
+/// does not depend on the material's maps.
+expr::Header material_header(std::string name, const Material& material);
+
+}  // namespace shadefit::detail_maps
