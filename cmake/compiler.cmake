@@ -22,6 +22,8 @@ if(MSVC)
 else()
   # Without contraction, baked results are the same on every instruction set.
   add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  # In a unity build, GCC takes each source file for a header.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   set(avx2_flags -mavx2 -mfma)
   set(avx512_flags -mavx512f -mavx512vl -mavx512bw -mavx512dq -mavx512cd -mfma
                    -mprefer-vector-width=512)

@@ -11,7 +11,7 @@ using expr::Formula;
 
 /// The value given for each of the function's parameters; null where it was left out.
 std::vector<py::handle> match(const expr::Function& function, py::handle positional,
-                              py::handle keywords) {
+                              py::handle keywords, py::handle& out) {
   std::vector<py::handle> values(function.parameters.size());
   const auto count = static_cast<std::size_t>(PyTuple_GET_SIZE(positional.ptr()));
   if (count > values.size()) {
@@ -29,6 +29,10 @@ std::vector<py::handle> match(const expr::Function& function, py::handle positio
     const auto found = std::find_if(function.parameters.begin(), function.parameters.end(),
                                     [&](const auto& parameter) { return parameter->name == name; });
     const auto index = static_cast<std::size_t>(found - function.parameters.begin());
+    if (index == values.size() && name == "out") {
+      out = value.is_none() ? py::handle() : value;
+      continue;
+    }
     if (index == values.size() || values[index]) {
       throw py::type_error(
           std::format("{}() got an unknown or repeated argument '{}'", function.name, name));
@@ -163,7 +167,8 @@ void Textures::add(const Argument& argument, py::handle image) {
 
 py::object call_formula(py::handle self, py::handle positional, py::handle keywords) {
   const auto& formula = self.cast<const Formula&>();
-  const std::vector<py::handle> given = match(*formula.function(), positional, keywords);
+  py::handle out;
+  const std::vector<py::handle> given = match(*formula.function(), positional, keywords, out);
   std::vector<py::object> values;
   values.reserve(formula.arguments().size());
   for (const Argument& argument : formula.arguments()) {
@@ -174,8 +179,8 @@ py::object call_formula(py::handle self, py::handle positional, py::handle keywo
     textures.add(texture, value_of(formula, texture, given));
   }
 
-  const py::object result = call_on_point(formula, values, textures);
-  return result ? result : call_on_arrays(self, formula, values, textures);
+  const py::object result = out ? py::object() : call_on_point(formula, values, textures);
+  return result ? result : call_on_arrays(self, formula, values, textures, out);
 }
 
 }  // namespace shadefit::bindings

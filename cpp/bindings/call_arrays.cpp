@@ -94,10 +94,42 @@ std::vector<std::size_t> broadcast_shape(const Formula& formula, const std::vect
   return shape;
 }
 
+/// The array of `out` that takes a result. For a struct, `out` is a dict or has the fields as attributes.
+py::array destination_of(py::handle out, const std::string& field, const std::vector<std::size_t>& shape) {
+  auto value = py::reinterpret_borrow<py::object>(out);
+  if (!field.empty()) {
+    value = py::isinstance<py::dict>(out) ? out.attr("get")(field) : py::getattr(out, field.c_str(), py::none());
+  }
+  const std::string name = field.empty() ? "out" : "out." + field;
+  if (!py::isinstance<py::array>(value) || value.cast<py::array>().dtype().kind() != 'f' ||
+      !value.cast<py::array>().writeable()) {
+    throw py::type_error(name + " must be a writeable array of floats");
+  }
+  auto array = value.cast<py::array>();
+  if (!std::ranges::equal(std::span(array.shape(), array.ndim()), shape, [](auto a, auto b) { return std::cmp_equal(a, b); })) {
+    throw py::value_error(std::format("{} has shape {}, but the result has {}", name, shape_text(array),
+                                      std::string(py::str(py::tuple(py::cast(shape))))));
+  }
+  return array;
+}
+
+/// Otherwise the last of `given` is filled from a temporary, so that `out` may be an input too.
+bool can_write_directly(const std::vector<py::array>& given, const py::dtype& dtype,
+                        const std::vector<Input>& inputs, const Textures& textures) {
+  static const py::handle may_share_memory = attribute_of("numpy", "may_share_memory");
+  constexpr int kPacked = int{py::array::c_style} | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+  const py::array& array = given.back();
+  const auto overlaps = [&](const py::array& other) { return may_share_memory(array, other).cast<bool>(); };
+  return array.dtype().equal(dtype) && (array.flags() & kPacked) == kPacked &&
+         std::ranges::none_of(inputs, overlaps, &Input::array) &&
+         std::ranges::none_of(textures.arrays, overlaps) &&
+         std::none_of(given.begin(), given.end() - 1, overlaps);
+}
+
 }  // namespace
 
 py::object call_on_arrays(py::handle self, const Formula& formula,
-                          const std::vector<py::object>& values, const Textures& textures) {
+                          const std::vector<py::object>& values, const Textures& textures, py::handle out) {
   std::vector<Input> inputs;
   inputs.reserve(values.size());
   bool any_float32 = false;
@@ -123,15 +155,20 @@ py::object call_on_arrays(py::handle self, const Formula& formula,
 
   const std::vector<expr::Field>& fields = formula.results();
   std::vector<py::array> results;
-  std::vector<Strided> out;
-  out.reserve(formula.tape().outputs.size());
+  std::vector<py::array> given;
+  std::vector<Strided> lanes_out;
+  lanes_out.reserve(formula.tape().outputs.size());
   for (const expr::Field& field : fields) {
     std::vector<std::size_t> full = shape;
     full.insert(full.end(), field.lanes > 1 ? 1 : 0, field.lanes);
-    py::array& result =
-        results.emplace_back(narrow ? py::dtype::of<float>() : py::dtype::of<double>(), full);
+    const py::dtype dtype = narrow ? py::dtype::of<float>() : py::dtype::of<double>();
+    if (out) {
+      given.push_back(destination_of(out, field.name, full));
+    }
+    const bool is_direct = out && can_write_directly(given, dtype, inputs, textures);
+    py::array& result = results.emplace_back(is_direct ? given.back() : py::array(dtype, full));
     for (int lane = 0; lane < field.lanes; ++lane) {
-      out.push_back({static_cast<std::byte*>(result.mutable_data()) + lane * result.itemsize(),
+      lanes_out.push_back({static_cast<std::byte*>(result.mutable_data()) + lane * result.itemsize(),
                      narrow ? expr::Element::float32 : expr::Element::float64,
                      {field.lanes * result.itemsize()}});
     }
@@ -141,9 +178,17 @@ py::object call_on_arrays(py::handle self, const Formula& formula,
     if (static_cast<std::size_t>(results[0].size()) > kQuickCall) {
       guard.emplace();
     }
-    formula.evaluate(shape, in, out, textures.views);
+    formula.evaluate(shape, in, lanes_out, textures.views);
   }
 
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (!given[i].is(results[i])) {
+      given[i][py::ellipsis()] = results[i];
+    }
+  }
+  if (out) {
+    return py::reinterpret_borrow<py::object>(out);
+  }
   return as_result(fields, [&](std::size_t i) {
     return results[i].ndim() == 0 ? py::object(results[i][py::tuple()]) : py::object(results[i]);
   });

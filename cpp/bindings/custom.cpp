@@ -2,7 +2,7 @@
 #include <pybind11/functional.h>
 
 #include "common.h"
-#include "shadefit/fit/two_stage.h"
+#include "shadefit/fit/families.h"
 #include "shadefit/lut/smallest.h"
 #include "shadefit/search/search.h"
 
@@ -37,9 +37,11 @@ void bind_tracing(py::module_& m) {
       [](const Exprs& inputs, const Exprs& outputs) { return expr::lower(inputs, outputs); },
       "inputs"_a, "outputs"_a);
   m.def(
+      "evaluate", [](const Tape& tape, const Columns& x) { return expr::evaluate_columns(tape, x); },
+      "tape"_a, "x"_a);
+  m.def(
       "replay", [](const Tape& tape, const Exprs& inputs) { return expr::replay(tape, inputs); },
       "tape"_a, "inputs"_a);
-  m.def("with_gradients", [](const Tape& tape) { return expr::with_gradients(tape, 0); }, "tape"_a);
 }
 
 void bind_fitting(py::module_& m) {
@@ -48,46 +50,50 @@ void bind_fitting(py::module_& m) {
       .def(py::init<std::string, Range, std::optional<double>>(), "name"_a, "range"_a, "start"_a);
   py::class_<fit::Pin>(m, "Pin").def(py::init<Column, Column>(), "at"_a, "values"_a);
   py::class_<fit::Options>(m, "Options")
-      .def(py::init<int, int, std::uint64_t, std::size_t>(), "power"_a, "starts"_a, "seed"_a,
-           "grid"_a);
-  py::class_<Problem>(m, "Problem")
-      .def(py::init([](std::string name, expr::About about, std::vector<fit::Variable> inputs,
-                       const std::optional<Target>& target, std::optional<fit::Table> table,
-                       const std::optional<Target>& weight, bool relative,
-                       std::vector<fit::Pin> pins) {
-             return Problem{.name = std::move(name),
-                            .about = std::move(about),
-                            .inputs = std::move(inputs),
-                            .target = target.value_or(nullptr),
-                            .table = std::move(table),
-                            .weight = weight.value_or(nullptr),
-                            .relative = relative,
-                            .pins = std::move(pins)};
+      .def(py::init([](int power, int starts, std::uint64_t seed, std::size_t grid) {
+             return fit::Options{.power = power, .starts = starts, .seed = seed, .grid = grid, .thorough = true};
            }),
-           "name"_a, "about"_a, "inputs"_a, "target"_a, "table"_a, "weight"_a, "relative"_a,
-           "pins"_a)
+           "power"_a, "starts"_a, "seed"_a, "grid"_a);
+  py::class_<fit::Rational>(m, "Rational")
+      .def(py::init<int, int>(), "numerator"_a, "denominator"_a)
+      .def("text", &fit::Rational::text);
+  py::class_<Problem>(m, "Problem")
+      .def(py::init([](std::string name, expr::About about, std::vector<fit::Variable> inputs) {
+             return Problem{std::move(name), std::move(about), std::move(inputs)};
+           }),
+           "name"_a, "about"_a, "inputs"_a)
+      .def_readwrite("target", &Problem::target)
+      .def_readwrite("traced_target", &Problem::traced_target)
+      .def_readwrite("table", &Problem::table)
+      .def_readwrite("weight", &Problem::weight)
+      .def_readwrite("relative", &Problem::relative)
+      .def_readwrite("pins", &Problem::pins)
+      .def_readwrite("bounds", &Problem::bounds)
+      .def_readwrite("directions", &Problem::directions)
+      .def_readwrite("precision", &Problem::precision)
       .def(
           "with_model",
-          [](Problem problem, std::vector<fit::Parameter> parameters, const Tape& model,
-             const std::optional<Tape>& guards) {
+          [](Problem problem, std::vector<fit::Parameter> parameters, const Tape& model) {
             problem.parameters = std::move(parameters);
             problem.model = model_of(model);
-            problem.guards = guards ? model_of(*guards) : nullptr;
             return problem;
           },
-          "parameters"_a, "model"_a, "guards"_a);
-  m.def("solve", fit::solve, "problem"_a, "options"_a, long_call());
-  m.def("assess", fit::assess, "problem"_a, "constants"_a, "options"_a, long_call());
+          "parameters"_a, "model"_a)
+      .def("with_family", fit::with_family, "family"_a, "materials"_a);
+  m.def("solve", py::overload_cast<const Problem&, const fit::Options&>(fit::solve), "problem"_a,
+        "options"_a, long_call());
+  m.def("solve_family", py::overload_cast<Problem, const fit::Rational&, const fit::Options&>(fit::solve),
+        "problem"_a, "family"_a, "options"_a, long_call());
+  m.def("best_rational", fit::best_rational, "problem"_a, "max_ops"_a, "options"_a, long_call());
   m.def(
       "solve_two_stage",
-      [](const Problem& problem, std::size_t materials,
-         const std::vector<fit::Parameter>& parameters, const Tape& form,
+      [](const Problem& problem, std::size_t materials, const fit::Rational& family,
          const fit::Options& options) {
-        return fit::solve_two_stage(
-            {problem, materials},
-            [&](std::size_t) { return fit::SecondStage{parameters, model_of(form)}; }, options);
+        const fit::SecondStage form = fit::second_stage(
+            family, {problem.inputs.end() - static_cast<std::ptrdiff_t>(materials), problem.inputs.end()});
+        return fit::solve_two_stage({problem, materials}, [&](std::size_t) { return form; }, options);
       },
-      "problem"_a, "materials"_a, "parameters"_a, "form"_a, "options"_a, long_call());
+      "problem"_a, "materials"_a, "second_stage"_a, "options"_a, long_call());
 }
 
 }  // namespace
@@ -100,14 +106,21 @@ SHADEFIT_TOPIC(custom) {
   bindings::bind_fitting(m);
 
   py::class_<search::Options>(m, "SearchOptions")
-      .def(py::init<int, int, double, std::uint64_t, std::uint64_t>(), "max_ops"_a,
-           "transcendental_price"_a, "seconds"_a, "steps"_a, "seed"_a);
+      .def(py::init<int, int, double, std::uint64_t, std::uint64_t, int, std::optional<expr::Tape>>(), "max_ops"_a,
+           "transcendental_price"_a, "seconds"_a, "steps"_a, "seed"_a, "power"_a, "start"_a);
   py::class_<search::Search>(m, "Search")
       .def(py::init<fit::Problem, const search::Options&>(), "problem"_a, "options"_a)
       .def("run", &search::Search::run, long_call())
       .def("front", &search::Search::front, long_call())
       .def_property_readonly("steps", &search::Search::steps_taken);
 
+  m.def(
+      "with_features_marked",
+      [](std::vector<lut::Axis> axes, const expr::Tape& target, double tolerance) {
+        lut::mark_features(target, tolerance, axes);
+        return axes;
+      },
+      "axes"_a, "target"_a, "tolerance"_a, long_call());
   m.def(
       "tabulate",
       [](std::string name, expr::About about, std::vector<lut::Axis> axes, Target target) {

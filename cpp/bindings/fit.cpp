@@ -56,9 +56,10 @@ void bind_fit(py::module_& m) {
       .def_readonly("y", &fit::Table::y);
   py::class_<Fit>(m, "Fit")
       .def(py::init<std::string, expr::About, std::vector<fit::Variable>, std::vector<std::string>,
-                    Column, Tape, bool, double, double, fit::Table>(),
+                    Column, Tape, bool, double, double, fit::Table, expr::Precision,
+                    std::optional<double>, std::optional<double>, std::vector<std::string>>(),
            "name"_a, "about"_a, "inputs"_a, "parameter_names"_a, "constants"_a, "model"_a,
-           "relative"_a, "max_error"_a, "rms_error"_a, "preview"_a)
+           "relative"_a, "max_error"_a, "rms_error"_a, "preview"_a, "precision"_a, "proven_error"_a, "held_out_error"_a, "remarks"_a)
       .def_readonly("name", &Fit::name)
       .def(
           "renamed",
@@ -76,15 +77,16 @@ void bind_fit(py::module_& m) {
       .def_readonly("max_error", &Fit::max_error)
       .def_readonly("rms_error", &Fit::rms_error)
       .def_readonly("preview", &Fit::preview)
-      .def(
-          "rounded_error",
-          [](const Fit& fit, bool half) {
-            return fit.rounded_error(half ? expr::Precision::half : expr::Precision::float32);
-          },
-          py::kw_only(), "half"_a)
+      .def_readonly("precision", &Fit::precision)
+      .def_readonly("proven_error", &Fit::proven_error)
+      .def_readonly("held_out_error", &Fit::held_out_error)
+      .def_readonly("remarks", &Fit::remarks)
+      .def("rounded_error", &Fit::rounded_error, "format"_a, long_call())
+      .def("rechecked", &fit::rechecked, long_call())
+      .def("code", &Fit::code)
       .def("error_text", &Fit::error_text)
       .def("form", &Fit::form)
-      .def("formula", &Fit::formula);
+      .def("formula", &Fit::formula, "clamps"_a = true);
 }
 
 }  // namespace shadefit::bindings

@@ -30,6 +30,9 @@ void bind_parts(py::module_& m) {
       .value("published", expr::Provenance::published)
       .value("reconstructed", expr::Provenance::reconstructed)
       .value("ours", expr::Provenance::ours);
+  py::enum_<expr::Precision>(m, "Precision")
+      .value("float", expr::Precision::float32)
+      .value("half", expr::Precision::half);
   py::class_<expr::About>(m, "About")
       .def(py::init<std::string, expr::Provenance, std::string>(), "summary"_a, "provenance"_a,
            "source"_a)
@@ -39,6 +42,7 @@ void bind_parts(py::module_& m) {
   py::class_<expr::Cost>(m, "Cost")
       .def_readonly("ops", &expr::Cost::ops)
       .def_readonly("transcendentals", &expr::Cost::transcendentals)
+      .def_readonly("clamp_ops", &expr::Cost::clamp_ops)
       .def_readonly("texture_reads", &expr::Cost::texture_reads);
   py::class_<Argument>(m, "Argument")
       .def_readonly("name", &Argument::name)
@@ -81,6 +85,7 @@ void bind_formula(py::module_& m) {
                                }
                                return fields;
                              })
+      .def_property_readonly("is_half", [](const Formula& f) { return f.function()->half; })
       .def_property_readonly("tape", &Formula::tape)
       .def_property_readonly("cost", &Formula::cost)
       .def("describe", [](const Formula& f) { return expr::describe(f); })
@@ -94,7 +99,7 @@ void bind_formula(py::module_& m) {
       .def(
           "rounding_error",
           [](const Formula& f, bool half) {
-            return expr::rounding_error(f, half ? expr::Precision::half : expr::Precision::float32);
+            return half ? f.half_error() : expr::worst_rounding(f, expr::Precision::float32).error;
           },
           py::kw_only(), "half"_a = false,
           "How far float32, or half precision, is from double at worst.")
@@ -136,6 +141,11 @@ void bind_header(py::module_& m) {
             expr::language_named(language), prefix);
       },
       "name"_a, "summary"_a, "formulas"_a, "constants"_a, "language"_a, "prefix"_a, long_call());
+  py::dict suffixes;
+  for (const std::string& name : expr::language_names()) {
+    suffixes[py::str(name)] = expr::file_suffix(expr::language_named(name));
+  }
+  m.attr("SUFFIXES") = suffixes;
   m.def("emitted_name", expr::emitted_name, "prefix"_a, "header"_a, "name"_a);
 }
 

@@ -20,6 +20,7 @@ void bind_lut(py::module_& m) {
       .def_readonly("warp", &Axis::warp)
       .def_readonly("pivot", &Axis::pivot)
       .def_readonly("layout", &Axis::layout)
+      .def_readwrite("marks", &Axis::marks)
       .def("values", &Axis::values);
   py::enum_<lut::Texel>(m, "Texel")
       .value("float32", lut::Texel::float32)
@@ -67,6 +68,7 @@ void bind_lut(py::module_& m) {
           "texel"_a)
       .def("normalised", &Lut::normalised)
       .def("measure", &Lut::measure, long_call())
+      .def("sampler_error", &Lut::sampler_error)
       .def("lookup", &Lut::lookup);
 }
 

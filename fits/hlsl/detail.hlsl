@@ -8,7 +8,8 @@
 // The overlay blend. Each argument passes through where the other is 1/2.
 // Published: Patry 2020, slide 114.
 // Domain: s, d in [0, 1].
-// Cost: about 7 ops, 0 transcendental. Half precision: safe (off by up to 0.0008).
+// Cost: about 7 ops, 0 transcendental.
+// Half precision: safe (off by up to 0.002).
 float sf_detail_overlay(float s, float d) {
     return s < 0.5 ? 2.0 * s * d : 1.0 - 2.0 * (1.0 - s) * (1.0 - d);
 }
@@ -16,17 +17,19 @@ float sf_detail_overlay(float s, float d) {
 // Overlay without the kink at s = 1/2 that makes dark detail band.
 // Published: Patry 2020, slide 116, by way of a transcription.
 // Domain: s, d in [0, 1].
-// Cost: about 13 ops, 0 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 13 ops, 0 transcendental.
+// Half precision: safe (off by up to 0.003).
 float sf_detail_smooth_overlay(float s, float d) {
-    float tmp0 = max(2.0 * s - 1.0, 0.0);
-    float eased = lerp(2.0 * s * d, s, tmp0 * tmp0);
+    float clamped = max(2.0 * s - 1.0, 0.0);
+    float eased = lerp(2.0 * s * d, s, clamped * clamped);
     return d < 0.5 ? eased : sf_detail_overlay(s, d);
 }
 
 // The s for which overlay(s, d) = t; 1/2 where t = d.
 // Ours: each branch solved for s.
 // Domain: t, d in [0, 1].
-// Cost: about 7 ops, 1 transcendental. Half precision: not safe (overflow or NaN).
+// Cost: about 7 ops, 1 transcendental.
+// Half precision: not safe (overflow or NaN).
 float sf_detail_invert_overlay(float t, float d) {
     return 0.5 + 0.5 * (t - d) / max(t < d ? d : 1.0 - d, 1.0e-30);
 }
@@ -34,24 +37,31 @@ float sf_detail_invert_overlay(float t, float d) {
 // The s for which smooth_overlay(s, d) = t; 1/2 where t = d.
 // Ours: Newton's method on a w^3 + a w^2 + d w = t - d, with a = 1/2 - d and w = 2 s - 1.
 // Domain: t, d in [0, 1].
-// Cost: about 59 ops, 8 transcendental. Half precision: not safe (overflow or NaN).
+// Cost: about 59 ops, 8 transcendental.
+// Half precision: not safe (overflow or NaN).
 float sf_detail_invert_smooth_overlay(float t, float d) {
     float a = max(0.5 - d, 0.0);
     float rise = max(t - d, 0.0);
-    float tmp0 = 2.0 * rise / max(d + sqrt(d * d + 4.0 * (a + a * min(2.0 * rise / max(d + sqrt(d *
-        d + 4.0 * a * rise), 1.0e-30), 1.0)) * rise), 1.0e-30);
-    float tmp1 = tmp0 - (tmp0 * (d + a * tmp0 * (1.0 + tmp0)) - rise) / max(d + a * tmp0 * (2.0 +
-        3.0 * tmp0), 1.0e-30);
-    float tmp2 = tmp1 - (tmp1 * (d + a * tmp1 * (1.0 + tmp1)) - rise) / max(d + a * tmp1 * (2.0 +
-        3.0 * tmp1), 1.0e-30);
-    return 0.0 < min(a, rise) ? saturate(0.5 + 0.5 * (tmp2 - (tmp2 * (d + a * tmp2 * (1.0 + tmp2)) -
-        rise) / max(d + a * tmp2 * (2.0 + 3.0 * tmp2), 1.0e-30))) : sf_detail_invert_overlay(t, d);
+    float clamped = min(2.0 * rise / max(d + sqrt(d * d + 4.0 * a * rise), 1.0e-30), 1.0);
+    float ratio = 2.0 * rise / max(d + sqrt(d * d + 4.0 * (a + a * clamped) * rise), 1.0e-30);
+    float ratio_2 = (ratio * (d + a * ratio * (1.0 + ratio)) - rise)
+        / max(d + a * ratio * (2.0 + 3.0 * ratio), 1.0e-30);
+    float ratio_minus_ratio_2 = ratio - ratio_2;
+    float product = ratio_minus_ratio_2
+        * (d + a * ratio_minus_ratio_2 * (1.0 + ratio_minus_ratio_2));
+    float sum = d + a * ratio_minus_ratio_2 * (2.0 + 3.0 * ratio_minus_ratio_2);
+    float difference = ratio_minus_ratio_2 - (product - rise) / max(sum, 1.0e-30);
+    float ratio_3 = (difference * (d + a * difference * (1.0 + difference)) - rise)
+        / max(d + a * difference * (2.0 + 3.0 * difference), 1.0e-30);
+    return min(a, rise) > 0.0 ? saturate(0.5 + 0.5 * (difference - ratio_3))
+        : sf_detail_invert_overlay(t, d);
 }
 
 // Reoriented normal mapping: d, turned by the rotation from z to s.
 // Published: Barre-Brisebois and Hill 2012.
 // Domain: s, d of unit length.
-// Cost: about 10 ops, 1 transcendental. Half precision: not safe (off by up to 0.007).
+// Cost: about 10 ops, 1 transcendental.
+// Half precision: not safe (overflow or NaN).
 float3 sf_detail_blend_normals(float3 s, float3 d) {
     float3 a = float3(s.x, s.y, s.z + 1.0);
     float3 e = float3(-d.x, -d.y, d.z);
@@ -61,7 +71,8 @@ float3 sf_detail_blend_normals(float3 s, float3 d) {
 // The s for which blend_normals(s, d) = t. Two channels cannot store it if s.z <= 0.
 // Ours: the blend is a reflection.
 // Domain: t, d of unit length.
-// Cost: about 13 ops, 1 transcendental. Half precision: not safe (overflow or NaN).
+// Cost: about 13 ops, 1 transcendental.
+// Half precision: not safe (overflow or NaN).
 float3 sf_detail_invert_normals(float3 t, float3 d) {
     float3 w = float3(t.x - d.x, t.y - d.y, t.z + d.z);
     float3 scaled = w * (2.0 * w.z / max(dot(w, w), 1.0e-30));
@@ -71,8 +82,8 @@ float3 sf_detail_invert_normals(float3 t, float3 d) {
 // The blend of two anisotropy matrices (xx, xy, yy).
 // Published: Patry 2020, slide 143.
 // Domain: s, d finite; beta in [0, 1).
-// Cost: about 6 ops, 0 transcendental. Half precision: safe (off by up to 0.001) for s, d in [-1,
-//   1]; beta in [0, 0.9].
+// Cost: about 6 ops, 0 transcendental.
+// Half precision: safe (off by up to 0.002) for s, d in [-1, 1]; beta in [0, 0.9].
 float3 sf_detail_blend_matrices(float3 s, float3 d, float beta) {
     return lerp(s, d, (float3)(beta));
 }
@@ -93,28 +104,32 @@ sf_detail_Axes sf_detail_principal_axes(float3 matrix_value) {
     float radius = sqrt(stretch * stretch + matrix_value.y * matrix_value.y);
     float lead = max(radius + abs(stretch), 1.0e-12);
     float2 axis = stretch < 0.0 ? float2(matrix_value.y, lead) : float2(lead, matrix_value.y);
-    sf_detail_Axes result = {min(max(mean + radius, 1.0e-06), 1.0), min(max(mean - radius, 1.0e-06),
-        1.0), normalize(axis)};
+    sf_detail_Axes result = {
+        clamp(mean + radius, 1.0e-06, 1.0), clamp(mean - radius, 1.0e-06, 1.0), normalize(axis)};
     return result;
 }
 
 // The nearest valid s for which blend_matrices(s, d, beta) = t.
 // Published: Patry 2020, slide 143.
 // Domain: t, d finite; beta in [0, 1).
-// Cost: about 37 ops, 3 transcendental. Half precision: not safe (overflow or NaN).
+// Cost: about 37 ops, 3 transcendental.
+// Half precision: not safe (overflow or NaN).
 float3 sf_detail_invert_matrices(float3 t, float3 d, float beta) {
-    sf_detail_Axes tmp0 = sf_detail_principal_axes((t - beta * d) / (1.0 - beta));
-    float tmp1 = tmp0.direction.x * tmp0.direction.x;
-    float tmp2 = tmp0.direction.y * tmp0.direction.y;
-    return float3(tmp0.alpha_t_sq * tmp1 + tmp0.alpha_b_sq * tmp2, (tmp0.alpha_t_sq -
-        tmp0.alpha_b_sq) * tmp0.direction.x * tmp0.direction.y, tmp0.alpha_t_sq * tmp2 +
-        tmp0.alpha_b_sq * tmp1);
+    sf_detail_Axes principal_axes = sf_detail_principal_axes((t - beta * d) / (1.0 - beta));
+    float squared = principal_axes.direction.x * principal_axes.direction.x;
+    float squared_2 = principal_axes.direction.y * principal_axes.direction.y;
+    float sum = principal_axes.alpha_t_sq * squared + principal_axes.alpha_b_sq * squared_2;
+    float product = (principal_axes.alpha_t_sq - principal_axes.alpha_b_sq)
+        * principal_axes.direction.x;
+    float sum_2 = principal_axes.alpha_t_sq * squared_2 + principal_axes.alpha_b_sq * squared;
+    return float3(sum, product * principal_axes.direction.y, sum_2);
 }
 
 // Decodes one sRGB channel.
 // Published: IEC 61966-2-1.
 // Domain: value in [0, 1].
-// Cost: about 8 ops, 2 transcendental. Half precision: safe (off by up to 0.002).
+// Cost: about 8 ops, 2 transcendental.
+// Half precision: safe (off by up to 0.003).
 float sf_detail_srgb_to_linear(float value) {
     return value <= 0.04045 ? value / 12.92 : pow(max((value + 0.055) / 1.055, 1.0e-30), 2.4);
 }
@@ -122,36 +137,38 @@ float sf_detail_srgb_to_linear(float value) {
 // Encodes one sRGB channel.
 // Published: IEC 61966-2-1.
 // Domain: value in [0, 1].
-// Cost: about 7 ops, 2 transcendental. Half precision: safe (off by up to 0.001).
+// Cost: about 7 ops, 2 transcendental.
+// Half precision: safe (off by up to 0.002).
 float sf_detail_linear_to_srgb(float value) {
-    return value <= 0.0031308 ? 12.92 * value : 1.055 * pow(max(value, 1.0e-30), 0.41666666) -
-        0.055;
+    return value <= 0.0031308 ? 12.92 * value
+        : 1.055 * pow(max(value, 1.0e-30), 0.41666666) - 0.055;
 }
 
 // Offsets the hue, and multiplies the saturation and the value, each up to 1.
 // Ours: the HSV model of Smith 1978.
 // Domain: rgb in [0, 1]; hue_turns finite; saturation, value in [0, inf).
-// Cost: about 41 ops, 2 transcendental. Half precision: not safe (overflow or NaN).
+// Cost: about 41 ops, 2 transcendental.
+// Half precision: not safe (overflow or NaN).
 float3 sf_detail_adjust_hsv(float3 rgb, float hue_turns, float saturation, float value) {
     float high = max(rgb.x, max(rgb.y, rgb.z));
     float chroma = high - min(rgb.x, min(rgb.y, rgb.z));
-    float sixths = (high <= rgb.x ? rgb.y - rgb.z : (high <= rgb.y ? rgb.z - rgb.x + 2.0 * chroma :
-        rgb.x - rgb.y + 4.0 * chroma)) / max(chroma, 1.0e-10);
+    float chosen = high <= rgb.y ? rgb.z - rgb.x + 2.0 * chroma : rgb.x - rgb.y + 4.0 * chroma;
+    float sixths = (high <= rgb.x ? rgb.y - rgb.z : chosen) / max(chroma, 1.0e-10);
     float3 phase = frac(sixths / 6.0 + hue_turns + float3(0.0, 0.6666667, 0.33333334));
     float3 lack = saturate(2.0 - abs(6.0 * phase - 3.0));
-    return saturate(high * value) * (1.0 - saturate(saturation * chroma / max(high, 1.0e-10)) *
-        lack);
+    return saturate(high * value)
+        * (1.0 - saturate(saturation * chroma / max(high, 1.0e-10)) * lack);
 }
 
 // The layers' mean by their masks. Where those sum to less than 1, the rest is `neutral`.
 // Ours: the talk does not define its layering.
 // Domain: d0, d1, d2, neutral finite; masks in [0, 1].
-// Cost: about 20 ops, 1 transcendental. Half precision: safe (off by up to 0.001) for d0, d1, d2,
-//   neutral in [-1, 1].
+// Cost: about 20 ops, 1 transcendental.
+// Half precision: safe (off by up to 0.003) for d0, d1, d2, neutral in [-1, 1].
 float3 sf_detail_mix_layers(float3 d0, float3 d1, float3 d2, float3 masks, float3 neutral) {
     float total = masks.x + masks.y + masks.z;
-    return (masks.x * d0 + masks.y * d1 + masks.z * d2 + saturate(1.0 - total) * neutral) /
-        max(total, 1.0);
+    float3 numerator = masks.x * d0 + masks.y * d1 + masks.z * d2 + saturate(1.0 - total) * neutral;
+    return numerator / max(total, 1.0);
 }
 
 #endif  // sf_detail_INCLUDED

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 class Fit:
     """A formula with fitted constants. Call it on arrays, in the order of its domain.
 
-    Its errors were measured on points that the fit did not see. A fit to a table has only that
-    table's rows to be measured on.
+    Its errors are those of the emitted code in its own precision, with or without fused
+    multiply-adds. They were measured on points, or rows of a table, that the fit did not see.
     """
 
     def __init__(self, core: _core.Fit) -> None:
@@ -60,13 +60,38 @@ class Fit:
         return self._core.rms_error
 
     @property
+    def proven_error(self) -> float | None:
+        """A bound on the error anywhere in the domain, on any GPU that meets Vulkan's limits.
+
+        It is None for a table, for a target that cannot be traced, and for one that cannot be
+        bounded, such as sin(x) / x at 0.
+        """
+        return self._core.proven_error
+
+    @property
+    def held_out_error(self) -> float | None:
+        """For a table: the max error on rows that were left out. `max_error` includes it.
+
+        It is None where there are a hundred rows for each constant, since no row then sways the fit.
+        """
+        return self._core.held_out_error
+
+    @property
+    def precision(self) -> str:
+        """What the emitted code computes in: "float" or "half"."""
+        return self._core.precision.name
+
+    @property
     def relative(self) -> bool:
         """Whether the errors are divided by the target."""
         return self._core.relative
 
     @property
     def ops(self) -> int:
-        """An estimate of the cost, not GPU cycles: docs/architecture.md defines an op."""
+        """An estimate of the cost, not GPU cycles: docs/architecture.md defines an op.
+
+        Clamping the inputs is not counted. It is free on [0, 1], and otherwise takes two ops each.
+        """
         return self.formula.cost.ops
 
     @property
@@ -81,24 +106,27 @@ class Fit:
 
     @property
     def float32_error(self) -> float:
-        """The max error with every constant and step rounded to float32, on the plotted points.
-
-        It is never less than `max_error`.
-        """
-        return self._core.rounded_error(half=False)
+        """`max_error`, for a fit that was made for float32."""
+        return self._core.rounded_error(_core.Precision.float)
 
     @property
     def half_error(self) -> float:
-        """The same in half precision; infinite if that overflows."""
-        return self._core.rounded_error(half=True)
+        """The max error in half precision; infinite if that overflows.
+
+        For a fit that was made for float32, it is an estimate from the plotted points.
+        """
+        return self._core.rounded_error(_core.Precision.half)
 
     def renamed(self, name: str) -> Fit:
         """The same fit, emitted under another name."""
         return Fit(self._core.renamed(name))
 
-    def emit(self, language: str, prefix: str = "sf_") -> str:
-        """A header in "hlsl", "glsl", "wgsl", "msl" or "cpp"."""
-        return self.formula.emit(language, prefix)
+    def emit(self, language: str, prefix: str = "sf_", *, clamp: bool = True) -> str:
+        """A header in "hlsl", "glsl", "wgsl", "msl" or "cpp".
+
+        The function clamps its inputs to the domain. With `clamp=False` that is the caller's job.
+        """
+        return (self.formula if clamp else self._core.formula(False)).emit(language, prefix)
 
     def plot(self) -> Figure:
         """The target, the fit and the error."""

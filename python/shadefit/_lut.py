@@ -83,6 +83,11 @@ class Lut:
         return self.errors[self.texel][1]
 
     @property
+    def sampler_error(self) -> float:
+        """The most that a GPU adds to `max_error` by rounding its position to 1/256 of a texel."""
+        return self._core.sampler_error()
+
+    @property
     def fits_unorm(self) -> bool:
         """Whether the texels lie in [0, 1], rounding aside."""
         return bool(self.data.min() >= -1e-9 and self.data.max() <= 1 + 1e-9)

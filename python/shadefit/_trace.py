@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 import numbers
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,10 @@ _NEEDS_NUMBER = (
     "the model hands a traced value to something that needs a plain number, such as the math "
     "module: use NumPy's function of that name"
 )
+
+
+_UNLIMITED = itertools.repeat(1)
+_operations_left: ContextVar[Iterator[int]] = ContextVar("operations_left", default=_UNLIMITED)
 
 
 class Traced:
@@ -66,9 +72,12 @@ def expr_of(value: Any) -> custom.Expr:
 
 
 def _op(name: str) -> Callable[..., Any]:
-    return lambda *operands: Traced(
-        custom.operation(name, [expr_of(x) for x in operands]), name.startswith("less")
-    )
+    def record(*operands: Any) -> Traced:
+        if next(_operations_left.get(), None) is None:
+            raise OverflowError("the function is too long to trace")
+        return Traced(custom.operation(name, list(map(expr_of, operands))), name.startswith("less"))
+
+    return record
 
 
 _less, _less_equal, _abs = _op("less"), _op("less_equal"), _op("abs")
@@ -90,6 +99,10 @@ def _power(base: Any, exponent: Any) -> Any:
         return _op("exp2")(_op("multiply")(exponent, math.log2(base)))
     if exponent == -0.5:
         return _op("inverse_sqrt")(base)
+    if abs(exponent) > 32 and exponent % 1 == 0:
+        # A shader's pow takes no negative base.
+        size = _op("pow")(_abs(base), exponent)
+        return _where(base < 0, -size, size) if exponent % 2 else size
     if abs(exponent) > 32 or (2 * exponent) % 1:
         return _op("pow")(base, exponent)
     if exponent < 0:
@@ -200,6 +213,19 @@ def outputs_of(result: Any) -> list[Any]:
 
 def tape_of(inputs: Sequence[Any], outputs: Sequence[Any]) -> _core.Tape:
     return custom.lower([x.expr for x in inputs], [expr_of(y) for y in outputs])
+
+
+def traced_if_possible(function: Callable[..., Any], names: Sequence[str]) -> _core.Tape | None:
+    """The function as a tape, unless it is a black box or takes thousands of operations."""
+    token = _operations_left.set(itertools.repeat(1, 4000))
+    try:
+        inputs = inputs_named(names)
+        return tape_of(inputs, outputs_of(function(*inputs)))
+    except Exception:
+        # Code that was not written to be traced may fail in any way.
+        return None
+    finally:
+        _operations_left.reset(token)
 
 
 def replay(tape: _core.Tape, inputs: Sequence[Any]) -> list[Any]:

@@ -48,7 +48,7 @@ let i = id.x;
 """
 _CPP = """{header}
 using shadefit_shader::float2, shadefit_shader::float3, shadefit_shader::float4;
-extern "C" void run(unsigned count, const float* source, float* results, const float** texels) {{
+extern "C" void run(unsigned count, const float* source, float* results, [[maybe_unused]] const float** texels) {{
 {textures}
 for (unsigned i = 0; i < count; ++i) {{
 {body}
@@ -122,7 +122,7 @@ def run_cpp(header, body, count, inputs, output_count, textures=(), repeat=True)
     with tempfile.TemporaryDirectory() as folder:
         source, library = Path(folder, "shader.cpp"), Path(folder, "shader.so")
         source.write_text(_CPP.format(header=header, body=body, textures=declarations))
-        flags = "-std=c++17 -Wall -Wdouble-promotion -Werror -shared -fPIC".split()  # noqa: SIM905
+        flags = "-std=c++17 -Wall -Wextra -Wdouble-promotion -Werror -shared -fPIC".split()  # noqa: SIM905
         gpu.run_tool("c++", *flags, source, "-o", library)
         run = ctypes.CDLL(str(library)).run
     inputs, results = np.ascontiguousarray(inputs, np.float32), np.zeros(output_count, np.float32)

@@ -1,9 +1,9 @@
-#include "emit/syntax.h"
+#include "emit/dialect.h"
 
 namespace shadefit::expr {
 
-std::string_view cpp_prelude() {
-  return R"(// Shader-style vectors and intrinsics, shared by every shadefit header. Needs C++17.
+constexpr std::string_view kCppPrelude = R"(
+// Shader-style vectors and intrinsics, shared by every shadefit header. Needs C++17.
 #ifndef SHADEFIT_SHADER_PRELUDE_1
 #define SHADEFIT_SHADER_PRELUDE_1
 #include <cmath>
@@ -105,7 +105,17 @@ struct Texture {
 
 }  // namespace shadefit_shader
 #endif
+
+// These have a guard of their own, since a header from shadefit 0.1 has only the part above.
+#ifndef SHADEFIT_SHADER_PRELUDE_2
+#define SHADEFIT_SHADER_PRELUDE_2
+namespace shadefit_shader {
+
+template <class V> V clamp(V a, V low, V high) { return min(max(a, low), high); }
+inline float sign(float a) { return a < 0.0f ? -1.0f : a > 0.0f ? 1.0f : 0.0f; }
+
+}  // namespace shadefit_shader
+#endif
 )";
-}
 
 }  // namespace shadefit::expr

@@ -1,13 +1,22 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "emit/syntax.h"
+#include "emit/dialect.h"
+#include "emit/layout.h"
 
 namespace shadefit::expr {
 
-/// A function's signature and body.
-std::string print_function(const Function& function, const Syntax& syntax);
+struct PrintedFunction {
+  /// With the brace that opens the body.
+  Phrase signature;
+  std::vector<Phrase> statements;
+
+  [[nodiscard]] std::string text() const;
+};
+
+PrintedFunction print_function(const Function& function, const Syntax& syntax);
 
 std::string print_record(const Record& record, const Syntax& syntax);
 

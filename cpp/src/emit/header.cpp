@@ -2,128 +2,45 @@
 
 #include <algorithm>
 #include <format>
-#include <iterator>
 #include <map>
-#include <sstream>
+#include <ranges>
 #include <stdexcept>
 
+#include "emit/describe.h"
 #include "emit/function_printer.h"
-#include "shadefit/eval/precision.h"
+#include "emit/names.h"
 
 namespace shadefit::expr {
 namespace {
 
-/// Ten units in the last place of a half near 1, and about one step of an 8-bit display.
-constexpr double kSafeInHalf = 5e-3;
-
-std::vector<std::string> describe(const About& about) {
-  constexpr std::string_view kProvenances[] = {"Published", "Reconstructed", "Ours"};
-  const std::string_view provenance = kProvenances[static_cast<int>(about.provenance)];
-  std::vector<std::string> lines{about.summary};
-  if (!about.source.empty()) {
-    lines.push_back(std::format("{}: {}.", provenance, about.source));
-  }
-  if (!about.accuracy.empty()) {
-    lines.push_back(std::format("Error: {}.", about.accuracy));
-  }
-  return lines;
-}
-
-/// Says a thing once of all the arguments that share it, as in "a, b in [0, 1]".
-class Conditions {
- public:
-  void add(const std::string& text, const std::string& name) {
-    const auto group = std::find_if(groups_.begin(), groups_.end(),
-                                    [&](const auto& known) { return known.first == text; });
-    (group == groups_.end() ? groups_.emplace_back(text, 0) : *group).second.push_back(name);
-  }
-
-  [[nodiscard]] std::vector<std::string> phrases() const {
-    std::vector<std::string> phrases;
-    phrases.reserve(groups_.size());
-    for (const auto& [text, names] : groups_) {
-      phrases.push_back(std::format("{} {}", join(names), text));
-    }
-    return phrases;
-  }
-
- private:
-  std::vector<std::pair<std::string, std::vector<std::string>>> groups_;
-};
-
-std::string describe_domain(const Formula& formula) {
-  Conditions conditions;
-  for (const Argument& argument : formula.arguments()) {
-    const Range& range = argument.domain.range;
-    const bool any = std::isinf(range.low) && std::isinf(range.high);
-    const std::string values = any ? "finite" : "in " + range.text();
-    conditions.add(argument.domain.unit_length ? "of unit length" : values, argument.name);
-  }
-  for (const Argument& texture : formula.textures()) {
-    conditions.add(
-        texture.domain.wrap == Wrap::repeat ? "filtered linearly, repeating" : "filtered linearly",
-        texture.name);
-  }
-  std::vector<std::string> parts = conditions.phrases();
-  for (const Requirement& requirement : formula.function()->requirements) {
-    parts.push_back(requirement.message);
-  }
-  return std::format("Domain: {}.", join(parts, "; "));
-}
-
-std::string describe_cost(const Cost& cost) {
-  std::string text =
-      std::format("Cost: about {} ops, {} transcendental", cost.ops, cost.transcendentals);
-  if (cost.texture_reads > 0) {
-    text += std::format(", and {} texture read{}", cost.texture_reads,
-                        cost.texture_reads > 1 ? "s" : "");
-  }
-  return text + ".";
-}
-
-std::string describe_half(const Formula& formula) {
-  const double error = rounding_error(formula, Precision::half);
-  if (std::isinf(error)) {
-    return "Half precision: not safe (overflow or NaN).";
-  }
-  if (error > kSafeInHalf) {
-    return std::format("Half precision: not safe (off by up to {:.1g}).", error);
-  }
-  // Only typical values were tried: a time that grows without bound is not safe for long.
-  Conditions tried;
-  for (const Argument& argument : formula.arguments()) {
-    const Domain& domain = argument.domain;
-    if (!domain.unit_length &&
-        (domain.typical.low > domain.range.low || domain.typical.high < domain.range.high)) {
-      tried.add("in " + domain.typical.text(), argument.name);
-    }
-  }
-  const std::string limits = join(tried.phrases(), "; ");
-  return std::format("Half precision: safe (off by up to {:.1g}){}{}.", error,
-                     limits.empty() ? "" : " for ", limits);
-}
-
 /// Collects a header's definitions, each after those that it uses.
 class Definitions {
  public:
-  Definitions(const Header& header, const Syntax& syntax) : syntax_(syntax) {
+  Definitions(const Header& header, const Syntax& syntax) : header_(header), syntax_(syntax) {
     for (const Formula& formula : header.formulas) {
       formulas_[formula.function()->name] = &formula;
     }
     for (const Constant& constant : header.constants) {
       add_constant(constant);
     }
-    for (const Formula& formula : header.formulas) {
-      add_function(*formula.function());
+    for (const bool is_specialised : {false, true}) {
+      if (is_specialised && !header.specialised.empty()) {
+        text_ += "\n" + comment("Few shaders need the functions below. Each says when to use it.");
+      }
+      for (const Formula& formula : header.formulas) {
+        if (header.specialised.contains(formula.function()->name) == is_specialised) {
+          add_function(*formula.function());
+        }
+      }
     }
   }
 
   [[nodiscard]] const std::string& text() const { return text_; }
 
-  [[nodiscard]] std::string using_declarations() const {
+  [[nodiscard]] std::string exports() const {
     std::string lines;
     for (const auto& definition : defined_) {
-      lines += std::format("using shadefit_shader::{};\n", syntax_.global(definition.first));
+      lines += fill_in(syntax_.dialect.exported, syntax_.global(definition.first));
     }
     return lines;
   }
@@ -146,11 +63,9 @@ class Definitions {
   }
 
   void add_constant(const Constant& constant) {
-    constexpr std::string_view kQualifiers[] = {"static const", "const", "const", "constant",
-                                                "inline constexpr"};
-    const std::string code = std::format(
-        "{} {} = {};\n", kQualifiers[static_cast<int>(syntax_.language)],
-        syntax_.declare({}, syntax_.global(constant.name)), syntax_.literal(constant.value));
+    const std::string code = std::format("{} = {};\n",
+        fill_in(syntax_.dialect.global_constant, syntax_.type({}), syntax_.global(constant.name)),
+        syntax_.literal(constant.value));
     if (claim(constant.name, code)) {
       text_ += (constant.comment.empty() ? "" : "\n" + comment(constant.comment)) + code;
     }
@@ -172,7 +87,7 @@ class Definitions {
         add_function(*node->callee);
       }
     }
-    const std::string code = print_function(function, syntax_);
+    const std::string code = print_function(function, syntax_).text();
     if (!claim(function.name, code)) {
       return;
     }
@@ -182,7 +97,12 @@ class Definitions {
       lines.emplace_back("Called by the functions below, which state their precision.");
     } else {
       lines = expr::describe(*listed->second);
-      lines.back() += " " + describe_half(*listed->second);
+      if (std::string half = describe_half(*listed->second); !half.empty()) {
+        lines.push_back(std::move(half));
+      }
+    }
+    if (const auto use = header_.specialised.find(function.name); use != header_.specialised.end()) {
+      lines.insert(lines.begin() + 1, use->second);
     }
     text_ += "\n";
     for (const std::string& line : lines) {
@@ -191,6 +111,7 @@ class Definitions {
     text_ += code;
   }
 
+  const Header& header_;
   const Syntax& syntax_;
   std::map<std::string, const Formula*> formulas_;
   std::map<std::string, std::string> defined_;
@@ -198,60 +119,51 @@ class Definitions {
   std::string text_;
 };
 
-}  // namespace
-
-Language language_named(std::string_view name) {
-  const std::vector<std::string> names{"hlsl", "glsl", "wgsl", "msl", "cpp"};
-  const auto found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) {
-    throw std::invalid_argument(
-        std::format("language is '{}', but must be one of {}", name, join(names)));
+std::string opening_comment(const Header& header, const Syntax& syntax) {
+  std::string text = header.summary.empty() ? "" : comment(header.summary);
+  text += header.start_with.empty() ? "" : "//\n// Most shaders call only these:\n";
+  for (const std::string& name : header.start_with) {
+    const auto formula = std::ranges::find(
+        header.formulas, name, [](const Formula& listed) { return listed.function()->name; });
+    if (formula == header.formulas.end()) {
+      throw std::invalid_argument(std::format("the header {} has no {}", header.name, name));
+    }
+    const std::string& summary = formula->function()->about.summary;
+    const std::size_t full_stop = summary.find(". ");
+    text += comment(std::format("- {}: {}", syntax.global(name),
+                                summary.substr(0, full_stop + (full_stop < summary.size()))));
   }
-  return static_cast<Language>(found - names.begin());
+  return text + (header.start_with.empty() ? "" : "//\n") +
+         comment("Generated by shadefit. Costs are estimates, not GPU cycles.");
 }
+
+}  // namespace
 
 std::string emitted_name(std::string_view prefix, std::string_view header, std::string_view name) {
   return name == header ? std::format("{}{}", prefix, name)
                         : std::format("{}{}_{}", prefix, header, name);
 }
 
-std::vector<std::string> describe(const Formula& formula) {
-  std::vector<std::string> lines = describe(formula.function()->about);
-  lines.push_back(describe_domain(formula));
-  lines.push_back(describe_cost(formula.cost()));
-  return lines;
-}
-
 std::string statements_of(const Function& function) {
-  const std::string code = print_function(function, {Language::hlsl, "", ""});
-  std::istringstream words(code.substr(code.find('{') + 1, code.rfind('}') - code.find('{') - 1));
-  return join({std::istream_iterator<std::string>(words), {}}, " ");
+  const PrintedFunction printed = print_function(function, {dialect_of(Language::hlsl), "", ""});
+  return join(printed.statements | std::views::transform(&Phrase::on_one_line) |
+                  std::ranges::to<std::vector>(),
+              " ");
 }
 
 std::string emit(const Header& header, Language language, std::string_view prefix) {
-  const Syntax syntax{language, std::string(prefix), header.name};
+  const Dialect& dialect = dialect_of(language);
+  const Syntax syntax{dialect, std::string(prefix), header.name};
   const Definitions definitions(header, syntax);
-  std::string text = header.summary.empty() ? "" : comment(header.summary);
-  text += comment("Generated by shadefit. Costs are estimates, not GPU cycles.");
-  if (language == Language::wgsl) {
-    return text + definitions.text();
-  }
-
+  const std::string body =
+      std::string(std::ranges::any_of(header.formulas, uses_halves) ? dialect.enable_halves : "") +
+      fill_in(dialect.body.open, header.formulas.empty() ? "" : dialect.prelude) +
+      definitions.text() + fill_in(dialect.body.close) + definitions.exports();
   // The guard keeps the names' case: prefixes that differ only in case are different headers.
-  const std::string guard = syntax.global("INCLUDED");
-  text += std::format("#ifndef {0}\n#define {0}\n", guard);
-  if (language == Language::msl) {
-    text += "\n#include <metal_stdlib>\nusing namespace metal;\n";
-  }
-  if (language == Language::cpp) {
-    text += std::format(
-        "\n{}\nnamespace shadefit_shader {{\n{}\n}}  // namespace shadefit_shader\n\n{}",
-        header.formulas.empty() ? "" : cpp_prelude(), definitions.text(),
-        definitions.using_declarations());
-  } else {
-    text += definitions.text();
-  }
-  return text + std::format("\n#endif  // {}\n", guard);
+  return opening_comment(header, syntax) +
+         (dialect.has_include_guard ? std::format("#ifndef {0}\n#define {0}\n{1}\n#endif  // {0}\n",
+                                                  syntax.global("INCLUDED"), body)
+                                    : body);
 }
 
 }  // namespace shadefit::expr

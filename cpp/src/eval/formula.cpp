@@ -6,6 +6,7 @@
 
 #include "eval/array_call.h"
 #include "eval/walk.h"
+#include "shadefit/eval/precision.h"
 #include "shadefit/math/random.h"
 
 namespace shadefit::expr {
@@ -97,6 +98,7 @@ Formula::Formula(FunctionPtr function, const Domains& domains) : function_(std::
   results_ = result.record ? result.record->fields : unnamed;
   const Tape& whole = guarded_.tape = lower(parameters, outputs);
   tape_ = whole.pruned(std::span(whole.outputs).first(whole.outputs.size() - complaints_.size()));
+  margins_ = whole.pruned(guarded_.checked_steps());
   all_varying_ = std::make_shared<const Schedule>(whole, std::vector<bool>(), Arithmetic::fast);
 }
 
@@ -105,7 +107,36 @@ Cost Formula::cost() const {
   for (const int owner : lane_owners_) {
     material.push_back(arguments_[owner].domain.material);
   }
-  return cost_of(tape_, material);
+  Cost cost = cost_of(tape_, material);
+  cost.clamp_ops = function_->clamp_ops;
+  cost.ops -= cost.clamp_ops;
+  return cost;
+}
+
+double Formula::half_error() const {
+  if (*half_error_ < 0.0) {
+    *half_error_ = worst_rounding(*this, Precision::half).error;
+  }
+  return *half_error_;
+}
+
+bool Formula::accepts(std::span<const double> lanes) const {
+  const auto is_in_range = [&](double value, int owner) {
+    return arguments_[owner].domain.range.accepts(value);
+  };
+  return std::ranges::equal(lanes, lane_owners_, is_in_range) &&
+         (guarded_.checks.empty() ||
+          std::ranges::equal(guarded_.checks, expr::evaluate(margins_, lanes), passes));
+}
+
+Domains Formula::domains() const {
+  Domains all;
+  for (const auto* list : {&arguments_, &textures_}) {
+    for (const Argument& argument : *list) {
+      all[argument.name] = argument.domain;
+    }
+  }
+  return all;
 }
 
 Column Formula::operator()(std::span<const double> lanes,
@@ -183,7 +214,6 @@ void Formula::evaluate(std::span<const std::size_t> shape, std::span<const Strid
 }
 
 Columns Formula::sample_domain(std::size_t count, std::uint64_t seed) const {
-  const Tape margins = guarded_.tape.pruned(guarded_.checked_steps());
   Random random(seed);
   Columns points(lane_owners_.size());
   for (std::size_t attempt = 0; row_count(points) < count; ++attempt) {
@@ -195,7 +225,7 @@ Columns Formula::sample_domain(std::size_t count, std::uint64_t seed) const {
     for (const Argument& argument : arguments_) {
       draw(argument, random.uniform() < kEdgeChances[attempt % 4], random, point);
     }
-    const Column slack = expr::evaluate(margins, point);
+    const Column slack = expr::evaluate(margins_, point);
     if (std::ranges::equal(guarded_.checks, slack, passes)) {
       for (std::size_t i = 0; i < point.size(); ++i) {
         points[i].push_back(point[i]);

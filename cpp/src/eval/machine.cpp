@@ -46,7 +46,7 @@ template class Machine<float>;
 template class Machine<double>;
 
 Columns evaluate_columns(const Tape& tape, const Columns& inputs,
-                         std::span<const double> constants) {
+                         std::span<const double> constants, std::span<const TextureView> textures) {
   Column uniforms(inputs.size());
   uniforms.insert(uniforms.end(), constants.begin(), constants.end());
   std::vector<bool> is_uniform(inputs.size(), false);
@@ -56,7 +56,7 @@ Columns evaluate_columns(const Tape& tape, const Columns& inputs,
   Columns outputs(tape.outputs.size(), Column(row_count(inputs)));
   const std::size_t grain = Machine<double>::kBlock * (1 + 8192 / tape.steps.size());
   parallel::for_chunks(row_count(inputs), grain, [&](std::size_t begin, std::size_t end) {
-    Machine<double> machine(schedule);
+    Machine<double> machine(schedule, textures);
     machine.set_uniforms(uniforms);
     for (; begin < end; begin += Machine<double>::kBlock) {
       const std::size_t count = std::min(Machine<double>::kBlock, end - begin);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <optional>
 #include <stdexcept>
 
 namespace shadefit::expr {
@@ -18,9 +19,18 @@ std::shared_ptr<Node> make_node(Op op, Type type, std::span<const Expr> operands
   return node;
 }
 
-bool is_constant(const Expr& e) { return e.node()->op == Op::constant; }
+/// The value of a constant, or of a named one's negative, which is left unfolded to keep the name.
+std::optional<double> constant_value(const Expr& e) {
+  const Node& node = *e.node();
+  if (node.op == Op::negate && node.operands[0]->op == Op::constant) {
+    return -node.operands[0]->value;
+  }
+  return node.op == Op::constant ? std::optional(node.value) : std::nullopt;
+}
 
-bool equals(const Expr& e, double value) { return is_constant(e) && e.node()->value == value; }
+bool is_constant(const Expr& e) { return constant_value(e).has_value(); }
+
+bool equals(const Expr& e, double value) { return constant_value(e) == value; }
 
 Type result_type(Op op, std::span<const Expr> operands) {
   if (op == Op::sample) {
@@ -41,16 +51,42 @@ Type result_type(Op op, std::span<const Expr> operands) {
   return op == Op::dot || op == Op::length ? Type{} : type;
 }
 
-/// The operand that the operation leaves as it is, if there is one.
-const Expr* unchanged_operand(Op op, std::span<const Expr> operands) {
-  const bool sum = op == Op::add || op == Op::subtract;
-  const bool product = op == Op::multiply || op == Op::divide;
-  const double neutral = sum ? 0.0 : 1.0;
-  if ((sum || product) && equals(operands[1], neutral)) {
-    return operands.data();
+/// A shorter expression with the same value, if there is one.
+std::optional<Expr> simplified(Op op, const Type& type, std::span<const Expr> operands) {
+  const Expr& a = operands.front();
+  const Expr& b = operands.back();
+  const auto inner = [&](int k) { return Expr(a.node()->operands[k]); };
+  const Op first = a.node()->op;
+  if (op == Op::multiply || op == Op::add) {
+    for (const auto& [number, other] : {std::tie(a, b), std::tie(b, a)}) {
+      if (equals(number, op == Op::add ? 0.0 : 1.0)) {
+        return other;
+      }
+      if (op == Op::multiply && equals(number, -1.0)) {
+        return -other;
+      }
+      if (op == Op::multiply && equals(number, 0.0)) {
+        return bundle(Exprs(type.lanes, 0.0));
+      }
+    }
   }
-  const bool commutes = op == Op::add || op == Op::multiply;
-  return commutes && equals(operands[0], neutral) ? &operands[1] : nullptr;
+  if ((op == Op::subtract && equals(b, 0.0)) || (op == Op::divide && equals(b, 1.0)) ||
+      (op == first && (op == Op::saturate || op == Op::abs))) {
+    return a;
+  }
+  if (op == Op::subtract && equals(a, 0.0)) {
+    return -b;
+  }
+  if (op == Op::negate && (first == Op::negate || first == Op::subtract)) {
+    return first == Op::negate ? inner(0) : inner(1) - inner(0);
+  }
+  if (op == Op::abs && first == Op::negate) {
+    return abs(inner(0));
+  }
+  if (op == first && (op == Op::min || op == Op::max) && is_constant(b) && is_constant(inner(1))) {
+    return operation(op, std::array{inner(0), operation(op, std::array{inner(1), b})});
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -74,12 +110,14 @@ Expr::~Expr() = default;
 
 Expr operation(Op op, std::span<const Expr> operands) {
   const Type type = result_type(op, operands);
-  if (is_arithmetic(op) && type.kind == Type::Kind::number &&
-      std::all_of(operands.begin(), operands.end(), is_constant)) {
-    return apply(op, operands.front().node()->value, operands.back().node()->value, 0.0);
+  const bool keeps_name = op == Op::negate && !operands[0].node()->name.empty();
+  if (is_arithmetic(op) && type.kind == Type::Kind::number && !keeps_name &&
+      std::ranges::all_of(operands, is_constant)) {
+    return apply(op, constant_value(operands.front()).value_or(0.0),
+                 constant_value(operands.back()).value_or(0.0), 0.0);
   }
-  if (const Expr* same = unchanged_operand(op, operands)) {
-    return *same;
+  if (std::optional<Expr> simpler = simplified(op, type, operands)) {
+    return *std::move(simpler);
   }
   return Expr(make_node(op, type, operands));
 }
@@ -87,6 +125,13 @@ Expr operation(Op op, std::span<const Expr> operands) {
 Expr input(std::string name, Type type) {
   auto node = make_node(Op::input, std::move(type), {});
   node->name = std::move(name);
+  return Expr(node);
+}
+
+Expr named_constant(std::string name, double value, int fit) {
+  auto node = std::const_pointer_cast<Node>(Expr(value).node());
+  node->name = std::move(name);
+  node->index = fit;
   return Expr(node);
 }
 

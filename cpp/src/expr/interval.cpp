@@ -1,165 +1,136 @@
 #include "shadefit/expr/interval.h"
 
-#include <algorithm>
-#include <array>
-#include <limits>
-#include <optional>
-
+#include "expr/branching.h"
+#include "expr/enclosure.h"
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::expr {
 namespace {
 
-/// Further inputs are bounded by their intervals alone.
-constexpr std::size_t kAffineInputs = 4;
+/// Calls `visitor` with the number of inputs that Taylor models follow, as a constant.
+template <class Visitor>
+auto with_followed_inputs(const Tape& tape, const Visitor& visitor) {
+  if (tape.inputs <= 2) {
+    return tape.inputs < 2 ? visitor(std::integral_constant<int, 1>())
+                           : visitor(std::integral_constant<int, 2>());
+  }
+  return visitor(std::integral_constant<int, 4>());
+}
 
-/// A value's interval, and its affine form centre + sum(slopes[i] * e[i]) +- slack with each e[i]
-/// in [-1, 1]. The form sees the cancellation in a polynomial, which an interval does not.
-struct Enclosure {
-  double low = 0.0;
-  double high = 0.0;
-  double centre = 0.0;
-  std::array<double, kAffineInputs> slopes{};
-  double slack = 0.0;
+Tape as_computed(const Tape& tape, std::optional<Precision> precision) {
+  return precision ? with_rounded_constants(tape, *precision) : tape;
+}
 
-  [[nodiscard]] double radius() const {
-    double sum = slack;
-    for (const double slope : slopes) {
-      sum += std::abs(slope);
+/// The exact and the computed maximum of a tape's outputs over a box.
+template <int N>
+auto output_bounder(const Tape& tape, std::optional<Precision> precision) {
+  return [outputs = tape.outputs.size(), code = Enclosure<N>(tape, precision)](const Box& box) mutable {
+    code.run(box);
+    std::pair highest{-kInfinity, -kInfinity};
+    for (std::size_t i = 0; i < outputs; ++i) {
+      highest = {max(highest.first, code.drift(i).exact.high),
+                 max(highest.second, code.drift(i).computed.high)};
     }
-    return sum;
-  }
-};
-
-Enclosure hull(std::initializer_list<double> values) {
-  const auto [low, high] = std::minmax(values);
-  return {low, high, 0.5 * (low + high), {}, 0.5 * (high - low)};
-}
-
-/// Gives `range` the form centre + p (a - a.centre) + q (b - b.centre) +- slack, and narrows it.
-Enclosure with_form(Enclosure range, double centre, double p, const Enclosure& a, double q,
-                    const Enclosure& b, double slack) {
-  range.centre = centre;
-  for (std::size_t i = 0; i < kAffineInputs; ++i) {
-    range.slopes[i] = p * a.slopes[i] + q * b.slopes[i];
-  }
-  range.slack = slack + std::abs(p) * a.slack + std::abs(q) * b.slack;
-  range.low = std::max(range.low, centre - range.radius());
-  range.high = std::min(range.high, centre + range.radius());
-  return range;
-}
-
-/// Of an op that is monotone in each operand.
-Enclosure corners(Op op, const Enclosure& a, const Enclosure& b) {
-  return hull({apply(op, a.low, b.low, 0.0), apply(op, a.low, b.high, 0.0),
-               apply(op, a.high, b.low, 0.0), apply(op, a.high, b.high, 0.0)});
-}
-
-/// Empty where the step may be undefined.
-std::optional<Enclosure> enclose(const Step& step, const std::vector<Enclosure>& known) {
-  const auto operand = [&](int k) { return known[std::max(step.operands[k], 0)]; };
-  const Enclosure a = operand(0);
-  const Enclosure b = operand(1);
-  const auto provided = [&](bool defined) {
-    return defined ? std::optional(corners(step.op, a, b)) : std::nullopt;
+    return highest;
   };
-  switch (step.op) {
-    case Op::constant:
-      return hull({step.value});
-    case Op::negate:
-      return with_form(corners(step.op, a, b), -a.centre, -1.0, a, 0.0, a, 0.0);
-    case Op::add:
-      return with_form(corners(step.op, a, b), a.centre + b.centre, 1.0, a, 1.0, b, 0.0);
-    case Op::subtract:
-      return with_form(corners(step.op, a, b), a.centre - b.centre, 1.0, a, -1.0, b, 0.0);
-    case Op::multiply: {
-      Enclosure range = corners(step.op, a, b);
-      if (step.operands[0] == step.operands[1]) {
-        range.low = square(std::clamp(0.0, a.low, std::max(a.low, a.high)));
-      }
-      return with_form(range, a.centre * b.centre, b.centre, a, a.centre, b,
-                       a.radius() * b.radius());
-    }
-    case Op::sin:
-    case Op::cos: {
-      const double slope = step.op == Op::sin ? cos(a.centre) : -sin(a.centre);
-      return with_form(hull({-1.0, 1.0}), apply(step.op, a.centre, 0.0, 0.0), slope, a, 0.0, a,
-                       0.5 * square(a.radius()));
-    }
-    case Op::abs:
-      return hull({abs(a.low), abs(a.high), abs(clamp(0.0, a.low, a.high))});
-    case Op::divide:
-      return provided(b.low > 0.0 || b.high < 0.0);
-    case Op::sqrt:
-      return provided(a.low >= 0.0);
-    case Op::inverse_sqrt:
-    case Op::log:
-    case Op::log2:
-      return provided(a.low > 0.0);
-    case Op::pow:
-      return provided(a.low > 0.0 || (a.low >= 0.0 && b.low > 0.0));
-    case Op::acos:
-      return provided(a.low >= -1.0 && a.high <= 1.0);
-    case Op::atan2:
-      return hull({-kPi, kPi});
-    case Op::select:
-      if (a.low == a.high) {
-        return a.low > 0.0 ? b : operand(2);
-      }
-      return hull({b.low, b.high, operand(2).low, operand(2).high});
-    default:
-      return provided(step.op != Op::sample);
-  }
 }
 
-bool is_enclosed(const Tape& tape, std::span<const Range> box, std::vector<Enclosure>& known) {
-  for (std::size_t i = 0; i < box.size(); ++i) {
-    known[i] = hull({box[i].low, box[i].high});
-    if (i < kAffineInputs) {
-      std::swap(known[i].slopes[i], known[i].slack);
+/// The same of its error.
+template <int N>
+auto error_bounder(const Tape& tape, Precision precision, const Tape& target, bool relative) {
+  return [relative, outputs = tape.outputs.size(), code = Enclosure<N>(tape, precision),
+          truth = Enclosure<N>(target, std::nullopt)](const Box& box) mutable {
+    std::pair highest{0.0, code.run(box) ? 0.0 : kInfinity};
+    truth.run(box);
+    for (std::size_t i = 0; i < outputs; ++i) {
+      const Span& value = truth.model(i).span;
+      const double exact = Taylor<N>::difference(code.model(i), truth.model(i)).span.magnitude();
+      // The last term covers the rounding of the doubles that hold the target's bounds.
+      const double computed = exact + code.drift(i).error + 1e-14 * value.least();
+      const double scale = relative ? value.least() : 1.0;
+      highest = {max(highest.first, exact / scale),
+                 computed / scale < kInfinity ? max(highest.second, computed / scale) : kInfinity};
     }
-  }
-  for (std::size_t i = box.size(); i < tape.steps.size(); ++i) {
-    const auto value = enclose(tape.steps[i], known);
-    if (!value || !(abs(value->low) + abs(value->high) < std::numeric_limits<float>::max())) {
-      return false;
-    }
-    known[i] = *value;
-  }
-  return true;
+    return highest;
+  };
+}
+
+/// `at_point` gives the exact and the computed maximum at a point, and `over_box` over a box.
+template <class OverBox, class AtPoint>
+Bounder bounder_from(OverBox over_box, AtPoint at_point) {
+  return {[over_box](const Box& box) mutable { return over_box(box).second; },
+          [at_point](const Box& box) mutable {
+            const auto [exact, computed] = at_point(box);
+            return std::isfinite(computed) ? std::pair(exact, computed)
+                                           : std::pair(-kInfinity, -kInfinity);
+          }};
 }
 
 }  // namespace
 
-bool is_finite_on(const Tape& tape, std::span<const Range> box, int max_boxes) {
+bool is_finite_on(const Tape& tape, std::span<const Range> box, std::optional<Precision> precision,
+                  int max_boxes) {
   // A box this small that still fails holds a pole, or as good as one.
   constexpr double kSmallest = 0x1p-30;
-  std::vector<Enclosure> known(tape.steps.size());
-  std::vector<std::vector<Range>> pending{{box.begin(), box.end()}};
-  while (!pending.empty() && max_boxes-- > 0) {
-    std::vector<Range> part = std::move(pending.back());
-    pending.pop_back();
-    if (is_enclosed(tape, part, known)) {
-      continue;
-    }
-    parallel::checkpoint();
-    std::size_t widest = 0;
-    double widest_share = 0.0;
-    for (std::size_t i = 0; i < box.size(); ++i) {
-      const double share = (part[i].high - part[i].low) / (box[i].high - box[i].low);
-      if (share > widest_share) {
-        widest = i;
-        widest_share = share;
+  const Tape code = as_computed(tape, precision);
+  return with_followed_inputs(tape, [&](auto followed) {
+    Enclosure<followed> enclosure(code, precision);
+    std::vector<Box> pending{box_of(box)};
+    while (!pending.empty() && max_boxes-- > 0) {
+      const Box part = std::move(pending.back());
+      pending.pop_back();
+      if (!enclosure.run(part)) {
+        parallel::checkpoint();
+        const auto [side, share] = widest_side(part, box);
+        if (share < kSmallest) {
+          return false;
+        }
+        pending.append_range(halves_of(part, side));
       }
     }
-    if (widest_share < kSmallest) {
-      return false;
-    }
-    const double middle = 0.5 * (part[widest].low + part[widest].high);
-    pending.emplace_back(part)[widest].high = middle;
-    pending.emplace_back(part)[widest].low = middle;
-  }
-  return pending.empty();
+    return pending.empty();
+  });
+}
+
+Maximum largest_output(const Tape& tape, std::span<const Range> box,
+                       std::optional<Precision> precision, const Effort& effort) {
+  const Tape code = as_computed(tape, precision);
+  const auto make_bounder = [&] {
+    return with_followed_inputs(tape, [&](auto followed) {
+      return bounder_from(output_bounder<followed>(code, precision),
+                          output_bounder<1>(code, precision));
+    });
+  };
+  return branch_and_bound(box, make_bounder, effort, tape.steps.size()).maximum;
+}
+
+Maximum largest_error(const Tape& code, Precision precision, const Tape& target, bool relative,
+                      std::span<const Range> box, const Effort& effort) {
+  const Tape tape = with_rounded_constants(code, precision);
+  const auto make_bounder = [&] {
+    return with_followed_inputs(tape, [&](auto followed) {
+      return bounder_from(error_bounder<followed>(tape, precision, target, relative),
+                          error_bounder<1>(tape, precision, target, relative));
+    });
+  };
+  return branch_and_bound(box, make_bounder, effort, tape.steps.size() + target.steps.size()).maximum;
+}
+
+Columns resolving_points(const Tape& tape, std::span<const Range> box, double tolerance,
+                         const Effort& effort) {
+  const auto make_bounder = [&] {
+    return with_followed_inputs(tape, [&](auto followed) {
+      return Bounder{[&tape, code = Enclosure<followed>(tape, std::nullopt)](const Box& part) mutable {
+        code.run(part);
+        double slack = 0.0;
+        for (std::size_t i = 0; i < tape.outputs.size(); ++i) {
+          slack = max(slack, code.model(i).slack);
+        }
+        return slack;
+      }};
+    });
+  };
+  return branch_and_bound(box, make_bounder, {tolerance, effort.steps}, tape.steps.size(), true).centres;
 }
 
 }  // namespace shadefit::expr

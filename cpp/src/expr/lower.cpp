@@ -89,6 +89,7 @@ class Lowering {
       case Op::sample:
         return sample(in[0][0], in[1]);
       default:
+        half_ = node.type.half;
         return compute(node.op, in);
     }
   }
@@ -127,7 +128,7 @@ class Lowering {
     }
     Lanes result;
     for (std::size_t lane = 0; lane < width; ++lane) {
-      Step step{op};
+      Step step{.op = op, .half = half_};
       for (std::size_t k = 0; k < in.size(); ++k) {
         step.operands[k] = in[k][in[k].size() == 1 ? 0 : lane];
       }
@@ -139,7 +140,7 @@ class Lowering {
   Lanes dot(const Lanes& a, const Lanes& b) {
     int sum = tape_.constant(0.0);
     for (std::size_t i = 0; i < a.size(); ++i) {
-      sum = tape_.add(Op::add, sum, tape_.add(Op::multiply, a[i], b[i]));
+      sum = each(Op::add, {{sum}, each(Op::multiply, {{a[i]}, {b[i]}})})[0];
     }
     return {sum};
   }
@@ -154,6 +155,8 @@ class Lowering {
   }
 
   TapeBuilder tape_;
+  /// Of the operation that is being expanded.
+  bool half_ = false;
 };
 
 }  // namespace

@@ -63,6 +63,18 @@ Tape Tape::specialised(const std::map<int, double>& known, bool all_reciprocals)
   return builder.finish(wanted);
 }
 
+std::optional<Tape> Tape::with_constants(std::span<const double> constants) const {
+  Exprs arguments(inputs - constants.size());
+  std::ranges::generate(arguments, [] { return input("x"); });
+  const Exprs x = arguments;
+  try {
+    arguments.append_range(constants);
+    return lower(x, replay(*this, arguments));
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+}
+
 Tape Tape::pruned(std::span<const int> wanted) const {
   std::vector<bool> needed(steps.size());
   std::fill_n(needed.begin(), inputs, true);
@@ -107,7 +119,7 @@ TapeBuilder::TapeBuilder(int inputs) {
 TapeBuilder::TapeBuilder(Tape tape) : tape_(std::move(tape)) {
   for (int i = tape_.inputs; i < static_cast<int>(tape_.steps.size()); ++i) {
     const Step& step = tape_.steps[i];
-    known_.try_emplace({step.op, step.operands, step.value, step.source}, i);
+    known_.try_emplace({step.op, step.operands, step.value, step.source, step.half}, i);
   }
 }
 
@@ -165,7 +177,7 @@ int TapeBuilder::add(Step step) {
   if (step.op == Op::add || step.op == Op::multiply) {
     std::sort(operands.begin(), operands.begin() + 2);
   }
-  const auto [entry, is_new] = known_.try_emplace({step.op, operands, step.value, step.source},
+  const auto [entry, is_new] = known_.try_emplace({step.op, operands, step.value, step.source, step.half},
                                                   static_cast<int>(tape_.steps.size()));
   if (is_new) {
     tape_.steps.push_back(step);

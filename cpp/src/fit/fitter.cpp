@@ -4,8 +4,9 @@
 #include <format>
 #include <stdexcept>
 
+#include "fit/constraints.h"
 #include "fit/minimise.h"
-#include "shadefit/expr/interval.h"
+#include "fit/starts.h"
 #include "shadefit/math/random.h"
 #include "shadefit/parallel/parallel.h"
 
@@ -19,26 +20,15 @@ constexpr double kPenaltyMass = 1e4;
 
 double largest(const Column& values) { return *std::max_element(values.begin(), values.end()); }
 
-double centre_of(const Parameter& parameter) {
-  const Range& range = parameter.range;
-  const bool away_from_zero =
-      std::isfinite(range.high - range.low) && range.low * range.high >= 0.0;
-  return parameter.start.value_or(away_from_zero ? 0.5 * (range.low + range.high)
-                                                 : clamp(0.0, range.low, range.high));
-}
-
-/// `spread` 1 covers each bounded range, and 0 gives the centres.
-Column draw_start(std::span<const Parameter> parameters, double spread, Random& random) {
-  Column constants;
-  for (const Parameter& parameter : parameters) {
-    const double centre = centre_of(parameter);
-    const double reach = 2.0 * max(1.0, abs(centre));
-    const auto [low, high, open_low, open_high] = parameter.range;
-    const double far = random.uniform(std::isfinite(low) ? low : centre - reach,
-                                      std::isfinite(high) ? high : centre + reach);
-    constants.push_back(lerp(centre, far, spread));
-  }
-  return constants;
+/// Empty if the step leaves a parameter's bounds.
+std::optional<Column> after_newton_step(const Objective& goal, std::span<const Parameter> parameters,
+                                        const Column& constants) {
+  Column next = newton_step(goal.expand(constants));
+  std::ranges::transform(next, constants, next.begin(), std::plus());
+  const auto is_inside = [](double value, const Parameter& parameter) {
+    return value > parameter.range.low && value < parameter.range.high;
+  };
+  return std::ranges::equal(next, parameters, is_inside) ? std::optional(next) : std::nullopt;
 }
 
 const Problem& validated(const Problem& problem) {
@@ -61,8 +51,8 @@ Fitter::Fitter(const Problem& problem, const Options& options)
       options_(options),
       model_(problem, problem.model),
       sampler_(problem, options, model_.outputs) {
-  if (problem.guards) {
-    guards_.emplace(problem, problem.guards);
+  if (const Model guards = all_guards(problem, model_.tape)) {
+    guards_.emplace(problem, guards);
     guarded_points_ = sampler_.charted(sampler_.grid_points().box);
   }
   for (const Pin& pin : problem.pins) {
@@ -77,19 +67,12 @@ Fitter::Fitter(const Problem& problem, const Options& options)
 
 Dataset Fitter::pin_data(double mass) const {
   Dataset data;
-  const auto as_row = [](const Column& values) {
-    Columns row;
-    for (const double value : values) {
-      row.push_back({value});
-    }
-    return row;
-  };
   for (const Pin& pin : problem_.pins) {
     Column weights;
     for (const double value : pin.values) {
       weights.push_back(problem_.relative && value != 0.0 ? 1.0 / abs(value) : 1.0);
     }
-    data.append({{}, as_row(pin.at), as_row(pin.values), as_row(weights), {mass}});
+    data.append({{}, as_one_row(pin.at), as_one_row(pin.values), as_one_row(weights), {mass}});
   }
   return data;
 }
@@ -145,13 +128,8 @@ void Fitter::climb(const Dataset& data, int from, int to, Column& constants,
   }
   Objective goal = objective(data, margins);
   if (from == kLeastSquares && model_.is_linear && !guards_) {
-    Column solved = newton_step(goal.expand(constants));
-    std::transform(solved.begin(), solved.end(), constants.begin(), solved.begin(), std::plus());
-    if (std::equal(solved.begin(), solved.end(), problem_.parameters.begin(),
-                   [](double value, const Parameter& p) {
-                     return value > p.range.low && value < p.range.high;
-                   })) {
-      constants = solved;
+    if (const auto solved = after_newton_step(goal, problem_.parameters, constants)) {
+      constants = *solved;
       from *= 2;
     }
   }
@@ -172,12 +150,17 @@ std::vector<Column> Fitter::explore(const Dataset& data) const {
   constexpr int kDraws = 24;
   Objective goal = objective(data, {});
   const int power = std::min(options_.power, kExploringPower);
-  std::vector<Column> results(model_.is_linear ? 1 : options_.starts);
+  const std::size_t drawn = model_.is_linear ? 1 : options_.starts;
+  std::vector<Column> results(drawn);
+  if (options_.thorough && drawn > 1) {
+    results.append_range(starts_in_units(problem_, model_.tape, data, 2 * drawn, options_.seed));
+  }
   parallel::for_each(results.size(), [&](std::size_t start) {
     Random random(options_.seed, start);
-    double best = kInfinity;
+    double best = start < drawn ? kInfinity : goal.cost(results[start]);
     // The first start is the given one if it is usable. The others take the best of a few draws.
-    for (int draw = 0; draw < kDraws && !(std::isfinite(best) && (start == 0 || draw >= 4));
+    for (int draw = 0;
+         start < drawn && draw < kDraws && !(std::isfinite(best) && (start == 0 || draw >= 4));
          ++draw) {
       const double spread =
           start == 0 && draw == 0 ? 0.0 : exp2(-static_cast<double>(start % 3) - draw / 4.0);
@@ -187,10 +170,15 @@ std::vector<Column> Fitter::explore(const Dataset& data) const {
         results[start] = std::move(constants);
       }
     }
-    if (std::isfinite(best)) {
-      climb(data, kLeastSquares, power, results[start]);
+    if (!std::isfinite(best)) {
+      results[start].clear();
+    }
+    climb(data, kLeastSquares, power, results[start]);
+    if (start == 0) {
+      settle(data, results[start]);
     }
   });
+  const Column from_given_start = results[0];
   std::erase(results, Column());
 
   goal.power = power;
@@ -200,7 +188,13 @@ std::vector<Column> Fitter::explore(const Dataset& data) const {
   }
   std::vector<std::pair<double, Column>> ranked;
   for (const Column& constants : results) {
-    ranked.emplace_back(goal.cost(constants), constants);
+    double norm = pow(power * goal.cost(constants), 1.0 / power) * goal.scale;
+    // An equal minimum elsewhere, with terms exchanged or signs flipped, must not displace the one
+    // that the given start leads to. Its parameters mean what their names say.
+    if (options_.thorough && constants == from_given_start) {
+      norm = (power == kLeastSquares ? 0.9999 : 0.99) * norm - 1e-12 * size_of(data, true);
+    }
+    ranked.emplace_back(norm, constants);
   }
   std::sort(ranked.begin(), ranked.end());
   std::transform(ranked.begin(), ranked.end(), results.begin(),
@@ -208,7 +202,7 @@ std::vector<Column> Fitter::explore(const Dataset& data) const {
   return results;
 }
 
-bool Fitter::meet_pins(Column& constants) const {
+bool Fitter::meet_pins(double size, Column& constants) const {
   if (problem_.pins.empty()) {
     return true;
   }
@@ -217,39 +211,36 @@ bool Fitter::meet_pins(Column& constants) const {
   if (!constants.empty()) {
     minimise({Term(model_, pins), {}}, problem_.parameters, 0.0, 30, constants);
   }
-  double size = 1.0;
-  for (const Column& values : pins.y) {
-    for (const double value : values) {
-      size = max(size, abs(value));
-    }
-  }
   return largest(errors(pins, constants, true)) <= 1e-11 * size;
 }
 
-bool Fitter::has_no_pole(const Column& constants) const {
-  Exprs box;
-  std::vector<Range> ranges;
-  for (const Variable& input : problem_.inputs) {
-    box.push_back(expr::input(input.name));
-    const double inset = 1e-9 * (input.range.high - input.range.low);
-    ranges.push_back(closed(input.range.low + (input.range.open_low ? inset : 0.0),
-                            input.range.high - (input.range.open_high ? inset : 0.0)));
+void Fitter::settle(const Dataset& data, Column& constants) const {
+  if (!options_.thorough || options_.power != kLeastSquares || constants.empty()) {
+    return;
   }
-  Exprs arguments = expr::replay(sampler_.chart(), box);
-  try {
-    arguments.insert(arguments.end(), constants.begin(), constants.end());
-    return expr::is_finite_on(expr::lower(box, expr::replay(model_.tape, arguments)), ranges);
-  } catch (const std::invalid_argument&) {
-    // A step on constants alone, such as the root of a negative one, was not finite.
-    return false;
+  Objective goal = objective(data, {});
+  goal.scale = max(largest(errors(data, constants, true)), 1e-100);
+  if (!std::isfinite(goal.cost(constants))) {
+    return;
+  }
+  // A long, curved valley takes thousands of steps. Large tables could not afford them.
+  const std::size_t affordable = 4'000'000 / data.mass.size();
+  minimise(goal, problem_.parameters, 1e-12, static_cast<int>(std::clamp(affordable, 20UZ, 5000UZ)),
+           constants);
+  // The cost is flat to rounding well before its gradient is zero, so the last steps follow that.
+  const double allowed = goal.cost(constants) * (1.0 + 1e-9);
+  for (int step = 0; step < 8; ++step) {
+    const std::optional<Column> next = after_newton_step(goal, problem_.parameters, constants);
+    if (!next || !(goal.cost(*next) <= allowed)) {
+      break;
+    }
+    constants = *next;
   }
 }
 
-std::string Fitter::finish(Dataset data, Column& constants) const {
-  climb(data, 2 * kExploringPower, options_.power, constants);
-  const bool exchanges = options_.power == kMinimax;
-  const auto probes = exchanges ? sampler_.probes(1) : nullptr;
-  for (int round = 0; exchanges && round < 4; ++round) {
+void Fitter::exchange(Dataset& data, Column& constants) const {
+  const auto probes = sampler_.probes(1);
+  for (int round = 0; round < 4; ++round) {
     const auto weighted = [&](const Dataset& points) { return errors(points, constants, true); };
     Dataset peaks = sampler_.peaks(*probes, weighted);
     if (largest(weighted(peaks)) <= 1.01 * largest(weighted(data))) {
@@ -259,23 +250,33 @@ std::string Fitter::finish(Dataset data, Column& constants) const {
     data.append(peaks);
     climb(data, kMinimax / 8, kMinimax, constants);
   }
+}
 
+std::string Fitter::meet_constraints(const Dataset& data, Column& constants) const {
   // A penalty always gives a little, so raise each guard's floor until it holds.
-  const double tolerance = 1e-9;
+  const double tolerance = 1e-9 * size_of(data, false);
   Columns checked_points = guarded_points_;
   if (guards_) {
     append_rows(checked_points, sampler_.charted(sampler_.random_points(1).box));
   }
   Column margins(guards_ ? guards_->outputs : 0);
   for (int round = 0;; ++round) {
-    if (!meet_pins(constants)) {
+    if (!meet_pins(problem_.relative ? 1.0 : size_of(data, false), constants)) {
       return "the model cannot take the exact values that were asked for";
     }
-    const Column missed = violations(checked_points, constants);
-    if (missed.empty() || largest(missed) <= tolerance) {
-      break;
+    Column missed = violations(checked_points, constants);
+    if (!missed.empty() && largest(missed) <= tolerance) {
+      const auto broken = broken_constraint(problem_, model_.tape, constants, size_of(data, false));
+      if (broken) {
+        append_rows(guarded_points_, as_one_row(*broken));
+        append_rows(checked_points, as_one_row(*broken));
+        missed = violations(checked_points, constants);
+      }
     }
-    if (round == 10) {
+    if (missed.empty() || largest(missed) <= tolerance) {
+      return "";
+    }
+    if (round == 14) {
       return std::format("the model misses a constraint by {:.2g}", largest(missed));
     }
     for (std::size_t i = 0; i < margins.size(); ++i) {
@@ -283,33 +284,15 @@ std::string Fitter::finish(Dataset data, Column& constants) const {
     }
     climb(data, std::max(kLeastSquares, options_.power / 8), options_.power, constants, margins);
   }
-  return has_no_pole(constants) ? "" : "the model has a pole or a NaN in the domain";
 }
 
-Fit Fitter::measure(const Column& constants) const {
-  Fit fit{problem_.name, problem_.about,    problem_.inputs,   {},
-          constants,     model_.tape,       problem_.relative, 0.0,
-          0.0,           sampler_.preview()};
-  for (const Parameter& parameter : problem_.parameters) {
-    fit.parameter_names.push_back(parameter.name);
+std::string Fitter::finish(Dataset& data, Column& constants) const {
+  settle(data, constants);
+  climb(data, 2 * kExploringPower, options_.power, constants);
+  if (options_.power == kMinimax) {
+    exchange(data, constants);
   }
-  const auto held_probes = sampler_.probes(2);
-  const Dataset& probes = *held_probes;
-  const auto error_of = [&](const Dataset& points) { return errors(points, constants, false); };
-  // A table has nothing between its rows.
-  fit.max_error =
-      largest(problem_.table ? error_of(probes) : error_of(sampler_.peaks(probes, error_of)));
-
-  const Columns values = expr::evaluate_columns(model_.tape, probes.x, constants);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    for (std::size_t row = 0; row < probes.mass.size(); ++row) {
-      const double truth = probes.y[i][row];
-      fit.rms_error +=
-          probes.mass[row] * square((values[i][row] - truth) / (fit.relative ? truth : 1.0));
-    }
-  }
-  fit.rms_error = sqrt(fit.rms_error / static_cast<double>(values.size()));
-  return fit;
+  return meet_constraints(data, constants);
 }
 
 }  // namespace shadefit::fit

@@ -4,6 +4,7 @@
 #include <bit>
 #include <format>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -44,6 +45,10 @@ void validate(const Problem& problem, const Options& options) {
           std::format("the domain of {} is {}: give a finite range with its low end first",
                       input.name, input.range.text()));
     }
+    if (max(-input.range.low, input.range.high) > expr::format_of(problem.precision).largest) {
+      throw std::invalid_argument(std::format("the domain of {} is {}, which overflows {}", input.name,
+          input.range.text(), problem.precision == expr::Precision::half ? "a half" : "float32"));
+    }
   }
   if (options.power < kLeastSquares || options.power > kMinimax ||
       !std::has_single_bit(static_cast<unsigned>(options.power))) {
@@ -63,6 +68,48 @@ void validate(const Problem& problem, const Options& options) {
 }
 
 }  // namespace
+
+std::vector<Range> closed_box(const std::vector<Variable>& inputs, expr::Precision precision) {
+  std::vector<Range> box;
+  for (const auto& [name, range] : inputs) {
+    const auto end = [&](double t, bool is_open, double inwards) {
+      return is_open ? expr::rounded_towards(in_range(range, t), inwards, precision) : in_range(range, t);
+    };
+    box.push_back(closed(end(0.0, range.open_low, 1.0), end(1.0, range.open_high, -1.0)));
+  }
+  return box;
+}
+
+std::size_t output_count(const Problem& problem) {
+  // The domain has to be checked before the target is called.
+  validate(problem, {});
+  if (problem.table) {
+    return problem.table->y.size();
+  }
+  Columns middle;
+  for (const Variable& input : problem.inputs) {
+    middle.push_back({0.5 * (input.range.low + input.range.high)});
+  }
+  return problem.target(middle).size();
+}
+
+double size_of(const Dataset& data, bool weighted) {
+  double size = 0.0;
+  for (std::size_t i = 0; i < data.y.size(); ++i) {
+    for (std::size_t row = 0; row < data.y[i].size(); ++row) {
+      size = max(size, abs(data.y[i][row]) * (weighted ? data.weights[i][row] : 1.0));
+    }
+  }
+  return size > 0.0 ? size : 1.0;
+}
+
+Columns as_one_row(const Column& values) {
+  Columns row;
+  for (const double value : values) {
+    row.push_back({value});
+  }
+  return row;
+}
 
 void Dataset::append(const Dataset& more) {
   append_rows(box, more.box);
@@ -90,6 +137,7 @@ Dataset Dataset::rows(std::span<const std::size_t> indices) const {
 Sampler::Sampler(const Problem& problem, const Options& options, std::size_t outputs)
     : problem_(problem), options_(options), outputs_(outputs) {
   validate(problem, options);
+  box_ = closed_box(problem.inputs, problem.precision);
   Exprs box;
   for (const Variable& input : problem.inputs) {
     box.push_back(expr::input(input.name));
@@ -195,11 +243,54 @@ Dataset Sampler::table_rows(std::size_t most) const {
 Dataset Sampler::training() const {
   // Near-minimax fits bring in the worst of the other rows later.
   const std::size_t most = options_.power == kMinimax ? 4096 : SIZE_MAX;
+  if (options_.sparing && !problem_.table) {
+    Dataset all = *probes(1);
+    all.mass.assign(all.mass.size(), 1.0 / static_cast<double>(all.mass.size()));
+    return all;
+  }
   return problem_.table ? table_rows(most) : evaluate(grid_points());
 }
 
+bool Sampler::is_exhaustive() const {
+  return problem_.precision == expr::Precision::half && box_.size() == 1 && !table_ &&
+         !options_.sparing && expr::halves_in(box_[0]).size() > 1;
+}
+
 std::shared_ptr<const Dataset> Sampler::probes(std::uint64_t stream) const {
-  return table_ ? table_ : std::make_shared<Dataset>(evaluate(random_points(stream)));
+  auto& kept = probes_[stream];
+  if (!kept && is_exhaustive()) {
+    Dataset all;
+    all.box = {expr::halves_in(box_[0])};
+    for (const double half : all.box[0]) {
+      all.mass.push_back(expr::gap_at(half, problem_.precision) / (box_[0].high - box_[0].low));
+    }
+    kept = std::make_shared<Dataset>(evaluate(std::move(all)));
+  } else if (!kept) {
+    kept = table_ ? table_ : std::make_shared<Dataset>(evaluate(random_points(stream)));
+  }
+  return kept;
+}
+
+double Sampler::input_at(std::size_t input, double t) const {
+  return expr::rounded_within(in_range(problem_.inputs[input].range, t), box_[input],
+                              problem_.precision);
+}
+
+Dataset Sampler::cluster(const Column& centre) const {
+  constexpr std::size_t kPoints = 128;
+  Random random(0);
+  Dataset points;
+  points.box.resize(centre.size());
+  points.mass.resize(kPoints);
+  for (std::size_t row = 0; row < kPoints; ++row) {
+    const double reach = row == 0 ? 0.0 : exp2(-random.uniform(4.0, 24.0));
+    for (std::size_t i = 0; i < centre.size(); ++i) {
+      const Range& range = problem_.inputs[i].range;
+      const double t = (centre[i] - range.low) / (range.high - range.low);
+      points.box[i].push_back(input_at(i, t + random.uniform(-reach, reach)));
+    }
+  }
+  return evaluate(std::move(points));
 }
 
 Dataset Sampler::random_points(std::uint64_t stream) const {
@@ -208,13 +299,13 @@ Dataset Sampler::random_points(std::uint64_t stream) const {
   Dataset points;
   points.mass.assign(uniform, 1.0 / static_cast<double>(uniform));
   points.mass.resize(options_.probes, 0.0);
-  for (const Variable& input : problem_.inputs) {
+  for (std::size_t i = 0; i < box_.size(); ++i) {
     Column& column = points.box.emplace_back(options_.probes);
     for (std::size_t row = 0; row < column.size(); ++row) {
       const double t = random.uniform();
       const double near_edge = saturate(1.1 * t - 0.05);
       const double crowded = square(near_edge) * (3.0 - 2.0 * near_edge);
-      column[row] = in_range(input.range, row < uniform ? t : crowded);
+      column[row] = input_at(i, row < uniform ? t : crowded);
     }
   }
   return points;
@@ -253,7 +344,8 @@ Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
   Dataset best = probes.rows(rows);
 
   Random random(0);
-  for (int round = 0; round < 9 && !problem_.table; ++round, reach *= 0.4) {
+  const bool refines = !problem_.table && !options_.sparing && !is_exhaustive();
+  for (int round = 0; round < 9 && refines; ++round, reach *= 0.4) {
     Dataset around;
     around.mass.resize(rows.size() * kTries);
     for (std::size_t i = 0; i < best.box.size(); ++i) {
@@ -262,7 +354,7 @@ Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
       for (std::size_t row = 0; row < column.size(); ++row) {
         const double t = (best.box[i][row / kTries] - range.low) / (range.high - range.low);
         column[row] =
-            in_range(range, t + (row % kTries == 0 ? 0.0 : random.uniform(-reach, reach)));
+            input_at(i, t + (row % kTries == 0 ? 0.0 : random.uniform(-reach, reach)));
       }
     }
     around = evaluate(std::move(around));
@@ -281,6 +373,10 @@ Table Sampler::preview() const {
   Dataset points;
   if (problem_.table) {
     points = table_rows(1024);
+  } else if (options_.sparing) {
+    std::vector<std::size_t> rows(std::min<std::size_t>(options_.probes, 1024));
+    std::ranges::iota(rows, 0);
+    points = probes(2)->rows(rows);
   } else {
     constexpr std::size_t kSides[kMaxInputs] = {201, 33, 10, 6, 4, 3};
     Columns axes;

@@ -1,7 +1,9 @@
 // Where a problem is fitted, and where its error is measured.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <ranges>
 
 #include "shadefit/expr/tape.h"
 #include "shadefit/fit/problem.h"
@@ -47,10 +49,16 @@ class Sampler {
   [[nodiscard]] Table preview() const;
   /// From the box to the inputs.
   [[nodiscard]] const expr::Tape& chart() const { return chart_; }
+  /// Whether the probes are every input that a shader can be given.
+  [[nodiscard]] bool is_exhaustive() const;
+  /// A point, and others at every distance around it. They have no mass.
+  [[nodiscard]] Dataset cluster(const Column& centre) const;
 
  private:
   [[nodiscard]] Dataset table_rows(std::size_t most) const;
   void weigh(Dataset& data) const;
+  /// The value of the problem's precision that is nearest to the share `t` of an input's range.
+  [[nodiscard]] double input_at(std::size_t input, double t) const;
 
   const Problem& problem_;
   Options options_;
@@ -58,6 +66,27 @@ class Sampler {
   expr::Tape chart_;
   /// A table's rows, weighed once.
   std::shared_ptr<const Dataset> table_;
+  /// By their stream. Only the thread that may call the target uses them.
+  mutable std::map<std::uint64_t, std::shared_ptr<const Dataset>> probes_;
+  std::vector<Range> box_;
 };
+
+/// The inputs' ranges, with each open end moved a millionth of the way in.
+std::vector<Range> closed_box(const std::vector<Variable>& inputs, expr::Precision precision);
+
+/// How many outputs the target has.
+std::size_t output_count(const Problem& problem);
+
+/// The largest |target|, weighted or not, or 1 if that is 0. Tolerances are shares of it, so that no
+/// result depends on the target's unit.
+double size_of(const Dataset& data, bool weighted);
+
+/// Of variables or parameters.
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& items) {
+  return items | std::views::transform(&Named::name) | std::ranges::to<std::vector>();
+}
+
+Columns as_one_row(const Column& values);
 
 }  // namespace shadefit::fit

@@ -122,6 +122,7 @@ Fit solve_two_stage(const Family& family, const std::function<SecondStage(std::s
   }
   Options from_here = options;
   from_here.starts = 1;
+  from_here.thorough = false;
   return solve(joint, from_here);
 }
 

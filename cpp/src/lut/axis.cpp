@@ -1,6 +1,8 @@
 #include "shadefit/lut/axis.h"
 
-#include "shadefit/math/range.h"
+#include <algorithm>
+
+#include "shadefit/eval/precision.h"
 
 namespace shadefit::lut {
 namespace {
@@ -21,7 +23,7 @@ Expr warped(const Axis& axis, const Expr& x) {
     return root(max(shifted, 0.0));
   }
   if (axis.pivot >= axis.high) {
-    return -root(max(-shifted, 0.0));
+    return -root(max(axis.pivot - x, 0.0));
   }
   const Expr distance = root(abs(shifted));
   return select(shifted < 0.0, -distance, distance);
@@ -58,11 +60,23 @@ Column Axis::values() const {
   return inputs;
 }
 
+Column Axis::texels_read_at(const Column& inputs) const {
+  const Exprs x{expr::input(name)};
+  const expr::Tape tape = expr::lower(x, Exprs{coordinate(x[0])});
+  Column texels = expr::RoundedTape(tape, expr::Precision::float32)
+                      .farthest_from(expr::evaluate_columns(tape, {inputs}), {inputs})[0];
+  const auto count = static_cast<double>(size);
+  for (double& texel : texels) {
+    texel = clamp(texel * count - 0.5, 0.0, count - 1.0);
+  }
+  return texels;
+}
+
 Expr Axis::coordinate(const Expr& x) const {
   const double half_texel = 0.5 / static_cast<double>(size);
   const double first = lerp(warped(*this, low), warped(*this, high), position_of(0.0));
   const double last = warped(*this, low) + warped(*this, high) - first;
-  const Expr between = saturate(warped(*this, x) * (1.0 / (last - first)) - first / (last - first));
+  const Expr between = expr::let(name + "_share", saturate(warped(*this, x) * (1.0 / (last - first)) - first / (last - first)));
   return between * (1.0 - 2.0 * half_texel) + half_texel;
 }
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "shadefit/emit/header.h"
 #include "shadefit/math/half.h"
 
 namespace shadefit::lut {
@@ -90,6 +91,23 @@ Texel Lut::stored_as() const {
   return fits_half ? Texel::float16 : Texel::float32;
 }
 
+double Lut::sampler_error() const {
+  double total = 0.0;
+  std::size_t stride = data.size();
+  for (const Axis& axis : axes) {
+    const std::size_t run = std::exchange(stride, stride / axis.size);
+    double steepest = 0.0;
+    for (std::size_t start = 0; start < data.size(); start += run) {
+      for (std::size_t i = start; i + stride < start + run; ++i) {
+        const double step = abs(data[i + stride] - data[i]);
+        steepest = max(steepest, scale.empty() ? step : step * scale[i % channels]);
+      }
+    }
+    total += steepest / 512.0;
+  }
+  return total;
+}
+
 std::string Lut::lookup_name() const { return name + (width_first ? "_lut" : "_lookup"); }
 
 Lut Lut::normalised() const {
@@ -132,8 +150,9 @@ expr::Formula Lut::lookup() const {
   const auto format = std::to_underlying(stored_as());
   const Error error = (errors ? *errors : measure()).at(format);
   expr::About described = about;
-  described.accuracy = std::format("max {:.2g}, RMS {:.2g}, from {} {} texels", error.max,
-                                   error.rms, sides, kFormats.at(format));
+  described.accuracy = std::format(
+      "max {}, RMS {:.2g}, measured on {} {} texels; a sampler with 8-bit weights adds up to {}",
+      expr::at_most(error.max), error.rms, sides, kFormats.at(format), expr::at_most(sampler_error(), 1));
 
   const auto body = [&](const Exprs& in) {
     // A one-dimensional table is a texture one texel high, which every API can sample.

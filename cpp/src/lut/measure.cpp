@@ -16,16 +16,15 @@ struct Probes {
 
 Probes probes_along(const Axis& axis, std::size_t per_cell) {
   const auto last = static_cast<double>(axis.size - 1);
-  Probes probes{linspace(0.0, last, (axis.size - 1) * per_cell + 1), {}};
-  for (const double texel : probes.texels) {
+  Probes probes;
+  for (const double texel : linspace(0.0, last, (axis.size - 1) * per_cell + 1)) {
     probes.values.push_back(axis.value_at(axis.position_of(texel)));
   }
-  if (axis.layout == Axis::Layout::centres) {
-    probes.texels.insert(probes.texels.begin(), 0.0);
-    probes.values.insert(probes.values.begin(), axis.low);
-    probes.texels.push_back(last);
-    probes.values.push_back(axis.high);
-  }
+  probes.values.append_range(axis.marks);
+  probes.values.append_range(std::array{axis.low, axis.high});
+  std::ranges::sort(probes.values);
+  probes.values.erase(std::ranges::unique(probes.values).begin(), probes.values.end());
+  probes.texels = axis.texels_read_at(probes.values);
   return probes;
 }
 
@@ -64,8 +63,9 @@ double* resample(const Slices& slices, std::span<const double> texels, std::span
 std::array<Error, 4> errors_at(const Lut& lut, std::span<const double> texels,
                                std::span<const Probes> probes, std::span<const double> exact) {
   const std::size_t inner = lut.data.size() / lut.axes[0].size;
-  const std::size_t first = cell_of(texels.front(), lut.axes[0]);
-  Column stored((cell_of(texels.back(), lut.axes[0]) + 2 - first) * inner);
+  const auto [lowest, highest] = std::ranges::minmax(texels);
+  const std::size_t first = cell_of(lowest, lut.axes[0]);
+  Column stored((cell_of(highest, lut.axes[0]) + 2 - first) * inner);
   Column filtered(exact.size());
   std::array<Error, 4> errors{};
   for (std::size_t format = 0; format < errors.size(); ++format) {
@@ -78,7 +78,8 @@ std::array<Error, 4> errors_at(const Lut& lut, std::span<const double> texels,
     double most = 0.0;
     double squares = 0.0;
     for (std::size_t i = 0; i < exact.size(); ++i) {
-      most = max(most, abs(filtered[i] - exact[i]));
+      // The last term is for the shader's own float32 arithmetic on the texels.
+      most = max(most, abs(filtered[i] - exact[i]) + 0x1p-23 * abs(exact[i]));
       squares += square(filtered[i] - exact[i]);
     }
     errors[format] = {.max = std::isnan(squares) ? kInfinity : most, .rms = squares};

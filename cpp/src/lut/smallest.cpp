@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <format>
 #include <optional>
+#include <ranges>
 #include <stdexcept>
 
+#include "shadefit/expr/interval.h"
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::lut {
@@ -14,14 +16,26 @@ constexpr std::size_t kLongestSide = 16384;
 /// The measured max is that over probes, and the true one may be a little higher.
 constexpr double kHeadroom = 0.97;
 
+/// At most `count` of the rising values, evenly by rank, so that clusters stay clusters.
+Column thinned(Column values, std::size_t count) {
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  return values | std::views::stride(values.size() / count + 1) | std::ranges::to<Column>();
+}
+
 /// Interpolation along one axis, judged on a few lines across the others.
 class AxisTrial {
  public:
   AxisTrial(const std::vector<Axis>& axes, std::size_t along, const GridTarget& truth)
       : along_(along), truth_(truth) {
     for (const Axis& axis : axes) {
-      lines_.push_back(linspace(axis.low, axis.high, axes.size() == 2 ? 17 : 7));
+      Column line = linspace(axis.low, axis.high, axes.size() == 2 ? 17 : 7);
+      line.append_range(thinned(axis.marks, axes.size() == 2 ? 24 : 6));
+      lines_.push_back(thinned(line, SIZE_MAX));
     }
+    Columns grid = lines_;
+    marks_ = grid[along] = thinned(axes[along].marks, 8192);
+    at_marks_ = marks_.empty() ? Column() : truth(grid);
   }
 
   /// The largest error, and the input where it is.
@@ -50,6 +64,14 @@ class AxisTrial {
         worst = std::max(worst, {abs(filtered - data[i]), grid[along_][position]});
       }
     }
+    const Column texels = marks_.empty() ? Column() : axis.texels_read_at(marks_);
+    for (std::size_t i = 0; i < at_marks_.size(); ++i) {
+      const std::size_t mark = i / inner % marks_.size();
+      const std::size_t cell = std::min(static_cast<std::size_t>(texels[mark]), axis.size - 2);
+      const double* below = &data[(i / inner / marks_.size() * fine.size + cell * per_cell) * inner + i % inner];
+      const double filtered = lerp(*below, below[per_cell * inner], texels[mark] - static_cast<double>(cell));
+      worst = std::max(worst, {abs(filtered - at_marks_[i]), marks_[mark]});
+    }
     return worst;
   }
 
@@ -58,6 +80,9 @@ class AxisTrial {
     std::size_t failing = 1;
     for (axis.size = 2; axis.size < kLongestSide && error(axis).first > budget; axis.size *= 2) {
       failing = axis.size;
+    }
+    if (axis.size == kLongestSide && error(axis).first > budget) {
+      return axis;
     }
     for (std::size_t passing = axis.size; passing > failing + 1 + failing / 64;
          axis.size = passing) {
@@ -69,15 +94,18 @@ class AxisTrial {
 
   /// The warp and pivot with the lowest error at about the size that `budget` needs.
   [[nodiscard]] Axis warped(Axis axis, double budget) const {
-    axis.size = std::clamp<std::size_t>(sized(axis, budget).size / 2, 3, 128);
+    const std::size_t even = sized(axis, budget).size;
+    // A feature that needs thousands of even texels is missed by every short axis alike.
+    const bool is_narrow = even > 1024 && !marks_.empty() && lines_.size() == 1;
+    axis.size = is_narrow ? 2048 : std::clamp<std::size_t>(even / 2, 3, 128);
     auto [lowest, trouble] = error(axis);
     Axis best = axis;
     for (const double pivot : {axis.low, axis.high, clamp(0.0, axis.low, axis.high), trouble}) {
-      for (const double warp : {2.0, 1.25, 1.5, 3.0, 4.0}) {
+      for (const double warp : {2.0, 1.25, 1.5, 3.0, 4.0, 8.0}) {
         axis.pivot = pivot;
         axis.warp = warp;
         // A warp costs ops in the shader, and any but a square root costs more.
-        const double found = error(axis).first * (warp == 2.0 ? 1.1 : 1.3);
+        const double found = error(axis).first * (warp == 2.0 ? 1.1 : warp < 8.0 ? 1.3 : 2.0);
         if (found < lowest) {
           lowest = found;
           best = axis;
@@ -91,6 +119,8 @@ class AxisTrial {
   std::size_t along_;
   const GridTarget& truth_;
   Columns lines_;
+  Column marks_;
+  Column at_marks_;
 };
 
 Lut as_stored(const Lut& table, Texel texel) {
@@ -109,15 +139,45 @@ double rounding_of(const Lut& table, Texel texel) {
 
 }  // namespace
 
+void mark_features(const expr::Tape& target, double tolerance, std::vector<Axis>& axes) {
+  std::vector<Range> box;
+  for (const Axis& axis : axes) {
+    box.push_back(closed(axis.low, axis.high));
+  }
+  // The error is checked on every combination of the axes' marks, so more axes afford fewer each.
+  constexpr std::array kMostMarks{16384UZ, 512UZ, 48UZ};
+  const Columns points = expr::resolving_points(target, box, tolerance, {.steps = 2e6});
+  for (auto&& [axis, values] : std::views::zip(axes, points)) {
+    axis.marks = thinned(values, kMostMarks.at(axes.size() - 1));
+  }
+}
+
 Smallest smallest_table(const std::string& name, const expr::About& about, std::vector<Axis> axes,
                         const GridTarget& truth, double max_error) {
   checked("max_error", max_error, above(0));
   const Lut coarse = tabulate(name, about, axes, truth);
   const double goal = kHeadroom * max_error;
   const auto dimensions = static_cast<double>(axes.size());
+  const auto unreachable = [&] {
+    return std::invalid_argument(std::format(
+        "no table within the size limits has an error below {:g}: allow more error, or narrow the "
+        "domain to leave out any jump or pole",
+        max_error));
+  };
+  if (rounding_of(coarse, Texel::float32) > 0.9 * goal) {
+    throw unreachable();
+  }
   std::vector<AxisTrial> trials;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     axes[i] = trials.emplace_back(axes, i, truth).warped(axes[i], goal / dimensions);
+  }
+  double fewest_texels = 1.0;
+  for (const auto& [trial, axis] : std::views::zip(trials, axes)) {
+    const Axis longest = trial.sized(axis, goal);
+    fewest_texels *= static_cast<double>(longest.size);
+    if (fewest_texels > kMaxTexels / 4.0 || (longest.size == kLongestSide && trial.error(longest).first > goal)) {
+      throw unreachable();
+    }
   }
 
   std::optional<Smallest> best;
@@ -145,14 +205,15 @@ Smallest smallest_table(const std::string& name, const expr::About& about, std::
         best = {std::move(table), texel};
         break;
       }
+      // Past this point more texels cannot be had, or no longer help.
+      if (std::ranges::contains(axes, kLongestSide, &Axis::size) || (attempt > 3 && error > 8.0 * goal)) {
+        break;
+      }
       budget *= clamp(goal / error, 0.3, 0.93);
     }
   }
   if (!best) {
-    throw std::invalid_argument(std::format(
-        "no table within the size limits has an error below {:g}: allow more error, or narrow the "
-        "domain to leave out any jump or pole",
-        max_error));
+    throw unreachable();
   }
   return std::move(*best);
 }

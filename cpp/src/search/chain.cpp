@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "search/mutation.h"
+#include "search/seeds.h"
 #include "shadefit/parallel/parallel.h"
 
 namespace shadefit::search {
@@ -10,97 +12,175 @@ namespace {
 // Temperatures are in units of the logarithm of the error.
 constexpr double kHot = 0.5;
 constexpr double kCold = 0.1;
-/// What an op must gain, in the same units, to be worth keeping.
-constexpr double kRent = 0.03;
-/// The share of walks that start from nothing.
-constexpr double kFresh = 0.5;
-/// The shortest walk, in steps per op of its budget.
-constexpr double kLength = 200.0;
 constexpr int kIterations = 20;
+/// A guided edit takes about as long as this many random ones.
+constexpr std::int64_t kStepsAnEdit = 6;
 
 }  // namespace
 
 Chain::Chain(int inputs, int outputs, const Options& options, std::uint64_t stream)
-    : inputs_(inputs), outputs_(outputs), options_(options), random_(options.seed, stream) {}
+    : inputs_(inputs), outputs_(outputs), options_(options), random_(options.seed, stream),
+      next_origin_(stream % 4) {}
 
-void Chain::adopt(const Program& program, const Points& points, Workspace& workspace) {
+void Chain::adopt(const Program& program, const Points& points) {
   const auto tuner = SHADEFIT_DISPATCH(tune);
-  current_.program = program;
-  const double least_squares = tuner(current_.program, points, {2, 10}, workspace).norm;
-  const Tuned tuned = tuner(current_.program, points, {kScorePower, 10}, workspace);
-  current_.score = tuned.norm + tuned.noise;
-  peakiness_ = std::isfinite(current_.score) ? tuned.norm / max(least_squares, 1e-300) : 1.0;
-  SHADEFIT_DISPATCH(survey)(current_.program, points, workspace, spreads_);
+  smooth_ = program;
+  const Tuned rough = tuner(smooth_, points, {2, 10}, *workspace_);
+  current_.program = smooth_;
+  const double norm = tuner(current_.program, points, {score_power(options_), 10}, *workspace_).norm;
+  current_.score = norm + rough.noise;
+  peakiness_ = std::isfinite(current_.score) ? norm / max(rough.norm, 1e-300) : 1.0;
+  SHADEFIT_DISPATCH(survey)(current_.program, points, *workspace_, spreads_);
 }
 
-void Chain::restart(const Points& points, const Shelf& known, Workspace& workspace) {
+void Chain::shelve() {
+  const auto price = static_cast<std::size_t>(current_.program.price(options_.transcendental_price));
+  if (price < best_.size() && current_.score < best_[price].score) {
+    best_[price] = current_;
+  }
+}
+
+std::int64_t Chain::cut_down(const Commons& commons, Program& program) {
+  Guide guide(commons.points, options_.transcendental_price, *workspace_, random_);
+  std::int64_t steps = 0;
+  for (int failures = 0; program.price(options_.transcendental_price) > budget_ && failures < 8 &&
+                         Clock::now() < commons.deadline;) {
+    parallel::checkpoint();
+    const int tries = 8 + program.size / 2;
+    failures += std::isfinite(guide.trim(program, tries, kInfinity)) ? 0 : 1;
+    steps += tries;
+  }
+  return steps;
+}
+
+std::int64_t Chain::restart(const Commons& commons) {
   // Most walks use the whole budget. The others fill in the front, and seed those above them.
   const int spare = options_.max_ops - outputs_;
   budget_ = options_.max_ops -
             (random_.uniform() < 0.8 ? 0 : static_cast<int>(random_.below(spare / 2 + 1)));
-  const Candidate& parent = known[std::max(0, budget_ - static_cast<int>(random_.below(3)))];
-  const bool afresh = !std::isfinite(parent.score) || random_.uniform() < kFresh;
-  adopt(afresh ? seed_program(inputs_, outputs_, random_) : parent.program, points, workspace);
+  const Candidate& parent = commons.leaders[std::max(0, budget_ - static_cast<int>(random_.below(3)))];
+  const bool afresh = !std::isfinite(parent.score) || random_.uniform() < knob(11, 0.5);
+  Program program = afresh ? seed_program(inputs_, outputs_, budget_ / options_.transcendental_price, commons.points, random_)
+                           : parent.program;
+  std::int64_t steps = 0;
+  const std::size_t origins = commons.origins.size();
+  const bool is_origin = next_origin_ < origins || (origins > 0 && afresh && random_.uniform() < knob(12, 0.4));
+  if (is_origin) {
+    budget_ = next_origin_ < origins ? options_.max_ops : budget_;
+    program = commons.origins[next_origin_ < origins ? next_origin_ : random_.below(origins)];
+    next_origin_ = SIZE_MAX;
+    steps = cut_down(commons, program);
+  }
+  adopt(program, commons.points);
+  if (program.price(options_.transcendental_price) > budget_) {
+    current_.score = kInfinity;
+  }
+  shelve();
 
   // Walks lengthen with the search, so a short search still cools and a long one goes deep.
   const double length =
-      max(kLength * budget_, 0.3 * static_cast<double>(steps_taken_)) * random_.uniform(0.5, 1.5);
-  steps_left_ = static_cast<std::uint64_t>(length);
-  temperature_ = kHot * (afresh ? 1.0 : random_.uniform(0.3, 1.0));
+      max(knob(13, 200.0) * budget_, knob(14, 0.3) * static_cast<double>(steps_taken_)) * random_.uniform(0.5, 1.5);
+  steps_left_ = static_cast<std::int64_t>(length) + steps;
+  temperature_ = kHot * (afresh && !is_origin ? 1.0 : random_.uniform(0.3, 1.0));
   // With more inputs each op gains less, so the same heat would melt everything.
-  temperature_ /= inputs_ > 1 ? 2.5 : 1.0;
-  cooling_ = pow(kCold / kHot, 1.0 / length);
+  temperature_ /= inputs_ > 1 ? knob(15, 2.5) : 1.0;
+  cooling_ = pow(knob(16, kCold / kHot), 1.0 / length);
+  return steps;
 }
 
-void Chain::step(const Points& points, Workspace& workspace) {
-  const int price = options_.transcendental_price;
-  Program child = current_.program;
-  if (!mutate(child, spreads_, budget_, price, random_)) {
-    return;
-  }
-  // Drawing the Metropolis threshold first lets the tuner drop a loser after a step or two.
+double Chain::draw_threshold(int price) {
   const double allowance = -temperature_ * log(1.0 - random_.uniform()) +
-                           kRent * (current_.program.price(price) - child.price(price));
-  const double threshold = current_.score * exp(allowance);
+                           knob(17, 0.03) * (current_.program.price(options_.transcendental_price) - price);
+  return current_.score * exp(allowance);
+}
+
+void Chain::consider(Program& child, double threshold, const Points& points) {
+  // Drawing the Metropolis threshold first lets the tuner drop a loser after a step or two.
   const double hopeless = threshold / max(1.0, 0.9 * peakiness_);
   const auto tuner = SHADEFIT_DISPATCH(tune);
-  const Tuned rough = tuner(child, points, {2, kIterations, hopeless}, workspace);
+  const Tuned rough = tuner(child, points, {2, kIterations, hopeless}, *workspace_);
   if (!(rough.norm + rough.noise < hopeless)) {
     return;
   }
-  const Tuned fine = tuner(child, points, {kScorePower, 6, threshold}, workspace);
+  const Program smooth = child;
+  const Tuned fine = tuner(child, points, {score_power(options_), 6, threshold}, *workspace_);
   const Column constants = child.constants();
-  const bool is_tame = std::all_of(constants.begin(), constants.end(),
-                                   [&](double c) { return abs(c) < points.largest_constant; });
+  const bool is_tame = constants.size() <= points.most_constants &&
+                       std::ranges::all_of(constants, [&](double c) { return abs(c) < points.largest_constant; });
   if (const double score = fine.norm + rough.noise; score < threshold && is_tame) {
     current_ = {child, score};
+    smooth_ = smooth;
     peakiness_ = fine.norm / max(rough.norm, 1e-300);
-    SHADEFIT_DISPATCH(survey)(child, points, workspace, spreads_);
+    SHADEFIT_DISPATCH(survey)(child, points, *workspace_, spreads_);
+    shelve();
   }
 }
 
-Shelf Chain::walk(const Points& points, const Shelf& known, std::uint64_t steps,
-                  Workspace& workspace) {
-  Shelf best;
+void Chain::random_step(const Points& points) {
+  Program child = current_.program;
+  if (mutate(child, spreads_, budget_, options_.transcendental_price, random_)) {
+    consider(child, draw_threshold(child.price(options_.transcendental_price)), points);
+  }
+}
+
+std::int64_t Chain::guided_step(const Points& points) {
+  const auto price = [&](const Program& program) { return program.price(options_.transcendental_price); };
+  Guide guide(points, options_.transcendental_price, *workspace_, random_);
+  Program child = smooth_;
+  const double threshold = draw_threshold(std::min(budget_, price(child) + 1));
+  const double hopeless = threshold / max(1.0, 0.9 * peakiness_);
+  std::int64_t edits = 0;
+  double error = 0.0;
+  const int tries = static_cast<int>(knob(18, 1));
+  if (price(child) == budget_ && random_.uniform() < knob(19, 0.3)) {
+    // It tears down a little, and builds again.
+    do {
+      error = guide.trim(child, tries, kInfinity);
+      ++edits;
+    } while (error < kInfinity && random_.uniform() < knob(20, 0.5));
+    for (; error < kInfinity && price(child) < budget_; ++edits) {
+      error = guide.grow(child, budget_ - price(child));
+    }
+  } else {
+    // It builds past the budget, and takes back what matters least.
+    do {
+      error = guide.grow(child, 2 + options_.transcendental_price);
+      ++edits;
+    } while (error < kInfinity && random_.uniform() < knob(21, 0.3));
+    for (; error < hopeless && price(child) > budget_; ++edits) {
+      error = guide.trim(child, tries, hopeless);
+    }
+  }
+  if (error < kInfinity && price(child) <= budget_) {
+    consider(child, threshold, points);
+  }
+  return edits * kStepsAnEdit;
+}
+
+Shelf Chain::walk(const Commons& commons, std::int64_t steps) {
+  best_ = Shelf(options_.max_ops + 1);
   // The working points may have changed since the last walk.
   if (steps_left_ > 0) {
-    adopt(Program(current_.program), points, workspace);
+    adopt(Program(current_.program), commons.points);
+    shelve();
   }
-  for (; steps > 0; --steps, --steps_left_, ++steps_taken_) {
-    if (steps_left_ == 0 || !std::isfinite(current_.score)) {
-      restart(points, known, workspace);
+  const double guided_share = inputs_ > 1 ? knob(0, 0.1) : knob(22, 0.02);
+  while (steps > 0 && Clock::now() < commons.deadline) {
+    std::int64_t taken = 1;
+    if (steps_left_ <= 0 || !std::isfinite(current_.score)) {
+      taken += restart(commons);
+    } else if (random_.uniform() < guided_share) {
+      taken = guided_step(commons.points);
+    } else {
+      random_step(commons.points);
     }
-    step(points, workspace);
-    temperature_ *= cooling_;
-    Candidate& rival = best[current_.program.price(options_.transcendental_price)];
-    if (current_.score < rival.score) {
-      rival = current_;
-    }
-    if (steps % 64 == 0) {
-      parallel::checkpoint();
-    }
+    temperature_ *= pow(cooling_, static_cast<double>(taken));
+    steps -= taken;
+    steps_left_ -= taken;
+    steps_taken_ += taken;
+    parallel::checkpoint();
   }
-  return best;
+  return std::move(best_);
 }
 
 }  // namespace shadefit::search

@@ -1,6 +1,7 @@
 #include "search/judge.h"
 
 #include <algorithm>
+#include <ranges>
 #include <stdexcept>
 
 #include "shadefit/eval/machine.h"
@@ -11,17 +12,6 @@ namespace {
 
 /// An exact point counts this many times in the search; the final fit then meets it exactly.
 constexpr double kPinWeight = 20.0;
-
-std::size_t output_count(const fit::Problem& problem) {
-  if (problem.table) {
-    return problem.table->y.size();
-  }
-  Columns middle;
-  for (const fit::Variable& input : problem.inputs) {
-    middle.push_back({0.5 * (input.range.low + input.range.high)});
-  }
-  return problem.target(middle).size();
-}
 
 /// Rows that lie far apart, with distances stretched near the edges as for Chebyshev points.
 std::vector<std::size_t> spread_out(const Columns& x, const std::vector<Range>& box, int count) {
@@ -50,37 +40,34 @@ std::vector<std::size_t> spread_out(const Columns& x, const std::vector<Range>& 
 
 }  // namespace
 
-Judge::Judge(const fit::Problem& problem) {
+Judge::Judge(const fit::Problem& problem, const Options& options, const fit::Options& sampling,
+ const fit::Corridor& corridor)
+ : problem_(problem), corridor_(corridor), power_(options.power) {
   const std::size_t inputs = problem.inputs.size();
-  checked("the number of inputs", static_cast<double>(inputs), closed(1, kMaxInputs));
-  checked("the number of exact points", static_cast<double>(problem.pins.size()), closed(0, 8));
-  if (problem.chart) {
-    throw std::invalid_argument("a search needs a domain that is a box");
-  }
-  // Making a sampler checks the domain, which has to happen before the target is called.
-  std::ignore = fit::Sampler(problem, {}, 0);
-  const std::size_t outputs = output_count(problem);
-  checked("the number of outputs", static_cast<double>(outputs), closed(1, kMaxOutputs));
-  const fit::Sampler sampler(problem, {.probes = 1024 * inputs}, outputs);
+  const std::size_t outputs = fit::output_count(problem);
+  const fit::Sampler sampler(problem, sampling, outputs);
   pool_ = sampler.training();
-  if (!problem.table) {
-    pool_.append(*sampler.probes(1));
+  if (!problem.table && !sampling.sparing) {
+    // They are in random order, with those near the edges last.
+    const auto probes = sampler.probes(1);
+    pool_.append(probes->rows(std::views::iota(0UZ, probes->mass.size()) | std::views::stride(4) |
+                              std::ranges::to<std::vector>()));
   }
+  box_ = fit::closed_box(problem.inputs, problem.precision);
   double scale = 1.0;
-  for (const fit::Variable& input : problem.inputs) {
-    const Range& range = box_.emplace_back(input.range);
+  for (const Range& range : box_) {
     scale = std::max({scale, abs(range.low), abs(range.high), 1.0 / (range.high - range.low)});
   }
-  for (std::size_t i = 0; i < outputs; ++i) {
-    for (std::size_t row = 0; row < pool_.mass.size(); ++row) {
-      floor_ = max(floor_, 0x1p-22 * abs(pool_.y[i][row]) * pool_.weights[i][row]);
-      scale = max(scale, abs(pool_.y[i][row]));
-    }
-  }
-  points_->largest_constant = 1e3 * scale;
+  const expr::Format format = expr::format_of(problem.precision);
+  floor_ = (problem.precision == expr::Precision::half ? 0.5 : 2.0) * format.epsilon * fit::size_of(pool_, true);
+  points_->epsilon = format.epsilon;
+  points_->largest_constant = min(1e3 * scale * max(scale, fit::size_of(pool_, false)), format.largest);
+  points_->most_constants = problem.table ? std::max(2UZ, outputs * pool_.mass.size() / 2) : SIZE_MAX;
 
-  constexpr int kCounts[kMaxInputs] = {32, 96, 192, kMaxPoints};
-  points_->count = kCounts[inputs - 1];
+  // Each constant needs several points, or it would fit them and nothing between.
+  constexpr int kFewest[kMaxInputs] = {32, 96, 192, 320};
+  const int for_budget = options.max_ops * (inputs == 1 ? 3 : 6) / 8 * 8;
+  points_->count = std::min(std::max(static_cast<int>(kFewest[inputs - 1] * knob(23, 1.0)) / 8 * 8, for_budget), kMaxPoints);
   next_spare_ = first_spare_ = points_->count * 3 / 4;
   rows_ = spread_out(pool_.x, box_, points_->count);
   int slot = first_spare_;
@@ -97,6 +84,7 @@ Judge::Judge(const fit::Problem& problem) {
       row.weights[i][0] = kPinWeight / (problem.relative ? abs(pin.values[i]) : 1.0);
     }
     rows_[--slot] = pool_.mass.size();
+    row.mass = {0.0};
     pool_.append(row);
   }
   for (slot = 0; slot < points_->count; ++slot) {
@@ -122,40 +110,77 @@ void Judge::remember(std::size_t row) {
   }
 }
 
-Verdict Judge::examine(Candidate candidate, double to_beat, Workspace& workspace) const {
-  const auto tuner = SHADEFIT_DISPATCH(tune);
-  tuner(candidate.program, *points_, {kScorePower, 30}, workspace);
-  const double seen = tuner(candidate.program, *points_, {32, 20}, workspace).norm;
-  Verdict verdict{candidate, kInfinity, std::nullopt};
-  if (!(seen < to_beat) || !candidate.program.folds_finitely(candidate.program.constants())) {
-    return verdict;
+Columns Judge::values_of(const expr::Tape& tape) const {
+  if (problem_.precision == expr::Precision::half) {
+    return expr::RoundedTape(tape, problem_.precision).farthest_from(pool_.y, pool_.x);
   }
-
-  const expr::Tape tape = candidate.program.tape();
   const expr::Schedule schedule(tape, {}, expr::Arithmetic::fast);
   expr::Machine<float> machine(schedule);
   machine.set_uniforms(Column(box_.size()));
-  double worst = 0.0;
+  Columns values(pool_.y.size());
   for (std::size_t begin = 0; begin < pool_.mass.size(); begin += expr::Machine<float>::kBlock) {
     const std::size_t count = std::min(expr::Machine<float>::kBlock, pool_.mass.size() - begin);
     machine.load(pool_.x, begin, count);
     machine.run(count);
-    for (std::size_t i = 0; i < pool_.y.size(); ++i) {
-      for (std::size_t row = begin; row < begin + count; ++row) {
-        const double error =
-            abs(machine.output(i)[row - begin] - pool_.y[i][row]) * pool_.weights[i][row];
-        if (!(error <= worst)) {
-          worst = std::isnan(error) ? kInfinity : error;
-          verdict.missed = row;
-        }
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i].append_range(std::span(machine.output(i), count));
+    }
+  }
+  return values;
+}
+
+double Judge::backsliding(const expr::Tape& tape) const {
+  if (std::ranges::count(problem_.directions, 0) == std::ssize(problem_.directions)) {
+    return 0.0;
+  }
+  const Columns slopes = expr::evaluate_columns(expr::with_gradients(tape, 0), pool_.x);
+  double worst = 0.0;
+  for (std::size_t k = 0; k < slopes.size(); ++k) {
+    const std::size_t input = k % (box_.size() + 1) - 1;
+    for (std::size_t row = 0; input < box_.size() && row < pool_.mass.size(); ++row) {
+      // A wrong slope is taken to last for a twentieth of the range.
+      const double drop = -problem_.directions[input] * slopes[k][row] * (box_[input].high - box_[input].low);
+      worst = max(worst, 0.05 * drop * pool_.weights[k / (box_.size() + 1)][row]);
+    }
+  }
+  return worst;
+}
+
+Verdict Judge::examine(Candidate candidate, double to_beat, Workspace& workspace) const {
+  const auto tuner = SHADEFIT_DISPATCH(tune);
+  double seen = tuner(candidate.program, *points_, {std::min(power_, 8), 30}, workspace).norm;
+  seen = power_ > 8 ? tuner(candidate.program, *points_, {32, 20}, workspace).norm : seen;
+  guard_roots(candidate.program);
+  Verdict verdict{candidate, kInfinity, std::nullopt};
+  // The working points crowd the edges, so their mean error may be above the domain's.
+  const auto tape = seen < (power_ > 8 ? 1.0 : 2.0) * to_beat ? candidate.program.tape() : std::nullopt;
+  if (!tape) {
+    return verdict;
+  }
+
+  const Columns values = values_of(*tape);
+  double worst = 0.0;
+  double sum = 0.0;
+  double mass = 0.0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t row = 0; row < pool_.mass.size(); ++row) {
+      const double error = abs(values[i][row] - pool_.y[i][row]) * pool_.weights[i][row];
+      sum += pool_.mass[row] * (power_ == 2 ? square(error) : square(square(error)));
+      mass += pool_.mass[row];
+      if (!(error <= worst) && worst < kInfinity) {
+        worst = std::isnan(error) ? kInfinity : error;
+        verdict.missed = row;
       }
     }
   }
-  if (worst < 1.3 * seen + floor_) {
+  if (worst < (power_ > 8 ? 1.3 : 6.0) * seen + floor_) {
     verdict.missed.reset();
   }
-  if (worst < to_beat && expr::is_finite_on(tape, box_, 4000)) {
-    verdict.error = worst;
+  double error = power_ > 8 ? worst : pow(sum / mass, power_ == 2 ? 0.5 : 0.25);
+  error += error < to_beat ? backsliding(*tape) : 0.0;
+  if (error < to_beat && corridor_.holds(*tape, worst) &&
+      expr::is_finite_on(*tape, box_, problem_.precision, 4000)) {
+    verdict.error = error;
   }
   return verdict;
 }

@@ -6,15 +6,10 @@
 namespace shadefit::search {
 namespace {
 
-Source number(double value) { return {-1, false, false, value}; }
-Source value_of(int index) { return {index}; }
-
 double scalar(Kind kind, double a) {
-  using expr::Op;
-  constexpr Op kOps[] = {Op::sqrt, Op::inverse_sqrt, Op::exp2, Op::log2, Op::sin, Op::cos};
   return kind == Kind::reciprocal
              ? 1.0 / a
-             : expr::apply(kOps[static_cast<int>(kind) - static_cast<int>(Kind::sqrt)], a, 0.0,
+             : expr::apply(kFunctionOps[static_cast<int>(kind) - static_cast<int>(Kind::sqrt)], a, 0.0,
                            0.0);
 }
 
@@ -39,7 +34,7 @@ class Mutator {
       remove(any_line());
     } else if (choice < 0.58) {
       program_.results[pick(program_.outputs)] = program_.inputs + any_line();
-    } else if (program_.size + 3 <= kMaxLines) {
+    } else if (program_.size + 4 <= kMaxLines) {
       grow();
     }
   }
@@ -61,6 +56,20 @@ class Mutator {
     }
   }
 
+  /// Puts a straight line through one of its operands in a line's place.
+  void straighten(int index) {
+    Line& line = program_.lines[index];
+    const int value = program_.inputs + index;
+    Source from = line.operands[pick(operand_count(line.kind))];
+    while (from.value >= program_.inputs && chance(0.6)) {
+      const Line& earlier = program_.lines[from.value - program_.inputs];
+      from = earlier.operands[pick(operand_count(earlier.kind))];
+    }
+    from = from.is_constant() ? value_of(pick(program_.inputs)) : value_of(from.value);
+    line = {Kind::fma, false, {from, number(any_sign() * width(value) / width(from.value)), number(0.0)}};
+    recentre(line, spreads_[value].mean);
+  }
+
   int any_line() { return pick(program_.size); }
 
  private:
@@ -70,7 +79,7 @@ class Mutator {
   double any_sign() { return chance(0.5) ? 1.0 : -1.0; }
   double any_size() { return exp2(random_.uniform(-2.5, 2.5)); }
   [[nodiscard]] double width(int value) const {
-    return spreads_[value].high - spreads_[value].low + 1e-30;
+    return spreads_[value].high - spreads_[value].low + 1e-300;
   }
   double within(int value) { return random_.uniform(spreads_[value].low, spreads_[value].high); }
 
@@ -115,7 +124,7 @@ class Mutator {
     const double rest = mean(a.is_constant() ? b : a);
     if (line.kind == Kind::fma && c.is_constant()) {
       c.constant = wanted - mean(a) * mean(b);
-    } else if (line.kind == Kind::fma && factor.is_constant() && abs(rest) > 1e-9 && chance(0.5)) {
+    } else if (line.kind == Kind::fma && factor.is_constant() && rest != 0.0 && chance(0.5)) {
       factor.constant = (wanted - mean(c)) / rest;
     }
   }
@@ -280,7 +289,7 @@ class Mutator {
 };
 
 /// A line of constants alone is waste, and one constant factor says all that two would.
-bool is_sensible(const Line& line) {
+bool is_sensible_line(const Line& line) {
   const auto& [a, b, c] = line.operands;
   const bool finite = std::isfinite(a.constant + b.constant + c.constant);
   return finite && !(a.is_constant() && (is_transcendental(line.kind) || b.is_constant()));
@@ -288,16 +297,20 @@ bool is_sensible(const Line& line) {
 
 }  // namespace
 
-Program seed_program(int inputs, int outputs, Random& random) {
-  Program program{inputs, outputs, outputs, {}, {}};
-  for (int i = 0; i < outputs; ++i) {
-    program.lines[i] = {
-        Kind::fma,
-        false,
-        {value_of(static_cast<int>(random.below(inputs))), number(0.1), number(0.1)}};
-    program.results[i] = inputs + i;
+bool is_sensible(const Program& program) {
+  return program.size > 0 && std::all_of(program.lines, program.lines + program.size, is_sensible_line);
+}
+
+bool shorten(Program& program, const Spread* spreads, Random& random) {
+  const int before = program.size;
+  Mutator mutator(program, spreads, random);
+  if (random.uniform() < 0.7) {
+    mutator.remove(mutator.any_line());
+  } else {
+    mutator.straighten(mutator.any_line());
   }
-  return program;
+  program.prune();
+  return program.size < before && is_sensible(program);
 }
 
 bool mutate(Program& program, const Spread* spreads, int budget, int transcendental_price,
@@ -312,8 +325,7 @@ bool mutate(Program& program, const Spread* spreads, int budget, int transcenden
     pruned.prune();
     if (pruned.price(transcendental_price) <= budget) {
       program = pruned;
-      return program.size > 0 &&
-             std::all_of(program.lines, program.lines + program.size, is_sensible);
+      return is_sensible(program);
     }
     mutator.remove(mutator.any_line());
   }

@@ -1,3 +1,4 @@
+// Random edits to a program.
 #pragma once
 
 #include "search/tuner.h"
@@ -5,13 +6,13 @@
 
 namespace shadefit::search {
 
-/// One multiply-add per output, on a random input.
-Program seed_program(int inputs, int outputs, Random& random);
-
-/// A few random edits, cut back to the budget. New constants are chosen to keep the values near
-/// what `spreads` says they were, so that tuning starts close to the parent's error.
-/// False if the result is not worth tuning.
+/// False if the result is not worth tuning. `spreads` are those of the program's values.
 bool mutate(Program& program, const Spread* spreads, int budget, int transcendental_price,
             Random& random);
+
+/// The same for an edit that takes lines away.
+bool shorten(Program& program, const Spread* spreads, Random& random);
+
+bool is_sensible(const Program& program);
 
 }  // namespace shadefit::search

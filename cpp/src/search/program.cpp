@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <span>
-#include <stdexcept>
+#include <memory>
 
 namespace shadefit::search {
 namespace {
@@ -32,13 +32,53 @@ Expr compute(Kind kind, const Exprs& in) {
   }
 }
 
-expr::Tape tape_with(const Program& program, const Column& constants) {
-  Exprs x(program.inputs);
-  std::generate(x.begin(), x.end(), [] { return expr::input("x"); });
-  return expr::lower(x, program.trace(x, {constants.begin(), constants.end()}));
+}  // namespace
+
+Program& Program::operator=(const Program& other) {
+  if (this != &other) {
+    inputs = other.inputs;
+    outputs = other.outputs;
+    size = other.size;
+    std::ranges::copy(other.results, results);
+    std::uninitialized_copy_n(other.lines, size, lines);
+  }
+  return *this;
 }
 
-}  // namespace
+Source Program::append(const Line& line) {
+  std::construct_at(lines + size, line);
+  return value_of(inputs + size++);
+}
+
+void Program::reorder() {
+  Program sorted(inputs, outputs);
+  std::vector<int> moved(inputs + size, -1);
+  const auto place = [&](this const auto& self, int value) -> int {
+    if (value >= inputs && moved[value] < 0) {
+      Line line = lines[value - inputs];
+      for (int k = 0; k < 3; ++k) {
+        line.operands[k].value = k < operand_count(line.kind) ? self(line.operands[k].value) : -1;
+      }
+      moved[value] = sorted.append(line).value;
+    }
+    return value < inputs ? value : moved[value];
+  };
+  std::transform(results, results + outputs, sorted.results, place);
+  *this = sorted;
+}
+
+std::bitset<kMaxValues> Program::dependents_of(int value) const {
+  std::bitset<kMaxValues> depends;
+  depends[value] = true;
+  for (int i = std::max(0, value - inputs); i < size; ++i) {
+    for (const Source& source : std::span(lines[i].operands, operand_count(lines[i].kind))) {
+      if (!source.is_constant() && depends[source.value]) {
+        depends[inputs + i] = true;
+      }
+    }
+  }
+  return depends;
+}
 
 int Program::price(int transcendental_price) const {
   int total = 0;
@@ -111,14 +151,19 @@ Exprs Program::trace(const Exprs& x, const Exprs& c) const {
   return chosen;
 }
 
-expr::Tape Program::tape() const { return tape_with(*this, constants()); }
+std::optional<expr::Tape> Program::tape() const {
+  const Column values = constants();
+  Exprs all(inputs + values.size());
+  std::ranges::generate(all, [] { return expr::input("x"); });
+  return expr::lower(all, trace({all.begin(), all.begin() + inputs}, {all.begin() + inputs, all.end()}))
+      .with_constants(values);
+}
 
-bool Program::folds_finitely(const Column& values) const {
-  try {
-    tape_with(*this, values);
-    return true;
-  } catch (const std::invalid_argument&) {
-    return false;
+void guard_roots(Program& program) {
+  for (Line& line : std::span(program.lines, program.size)) {
+    if (line.kind == Kind::sqrt && line.operands[0].value >= program.inputs) {
+      line.operands[0] = {line.operands[0].value, false, true};
+    }
   }
 }
 

@@ -3,24 +3,21 @@
 import math
 import numbers
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._arrays import choose
 from .._core import custom
 from .._fit import Fit
-from .._trace import inputs_named, outputs_of, replay, tape_of
-from .families import Expansion, Family, polynomial
-from .targets import Domain, ExactPoints, Target, positional
+from .._trace import inputs_named, outputs_of, tape_of
+from .families import Family, polynomial
+from .problems import Bounds, ExactPoints, Monotonic, Norm, Precision, pose, power_of
+from .targets import Domain, Target, positional
 
 #: A start, (low, high), or (low, high, start).
 Params = Mapping[str, float | tuple[float, float] | tuple[float, float, float]]
-Monotonic = Mapping[str, Literal["increasing", "decreasing"]]
-Model = Callable[[Sequence[Any], Sequence[Any]], list[Any]]
 
-_POWERS = {"max": 256, "balanced": 4, "rms": 2}
 _ANY = _core.Range(-math.inf, math.inf)
 
 
@@ -34,33 +31,17 @@ def _parameter(name: str, given: Any) -> custom.Parameter:
     return custom.Parameter(name, _core.Range(*given[:2]), given[2] if len(given) == 3 else None)
 
 
-def _free(count: int) -> dict[str, float]:
-    return {f"c{index}": 0.0 for index in range(count)}
-
-
 def _trace(
-    model: Model,
-    inputs: Sequence[str],
-    params: Params,
-    bounds: tuple[float | None, float | None] = (None, None),
-    monotonic: Monotonic | None = None,
-) -> tuple[list[custom.Parameter], _core.Tape, _core.Tape | None]:
-    """The parameters, the model, and the values that its constraints keep from being negative."""
-    x, c = inputs_named(inputs), inputs_named(list(params))
-    outputs = model(x, c)
+    model: Callable[..., Any], inputs: Sequence[str], own: int, params: Sequence[str]
+) -> _core.Tape:
+    """The model takes only the first `own` inputs. The others are materials."""
+    if len({*inputs, *params}) < len(inputs) + len(params):
+        raise ValueError("an input and a parameter have the same name")
+    x, c = inputs_named(inputs), inputs_named(params)
+    outputs = outputs_of(positional(model, [*inputs[:own], *params])(*x[:own], *c))
     if not 1 <= len(outputs) <= 4:
         raise ValueError(f"the model has {len(outputs)} outputs, but must have 1 to 4")
-    tape = tape_of(x + c, outputs)
-    low, high = bounds
-    guards = [y - low for y in outputs if low is not None]
-    guards += [high - y for y in outputs if high is not None]
-    for name, direction in (monotonic or {}).items():
-        index = choose("a monotonic input", name, {name: i for i, name in enumerate(inputs)})
-        sign = choose(f"monotonic[{name!r}]", direction, {"increasing": 1, "decreasing": -1})
-        slopes = replay(custom.with_gradients(tape), x + c)[1 + index :: 1 + len(x + c)]
-        guards += [sign * slope for slope in slopes]
-    parameters = [_parameter(name, given) for name, given in params.items()]
-    return parameters, tape, tape_of(x + c, guards) if guards else None
+    return tape_of(x + c, outputs)
 
 
 def fit(
@@ -70,12 +51,13 @@ def fit(
     params: Params | None = None,
     *,
     name: str = "fit",
-    norm: Literal["max", "balanced", "rms"] = "max",
+    norm: Norm = "max",
     relative: bool = False,
     weights: Any = None,
     exact: ExactPoints | None = None,
-    bounds: tuple[float | None, float | None] = (None, None),
+    bounds: Bounds = (None, None),
     monotonic: Monotonic | None = None,
+    precision: Precision = "float",
     materials: Domain | None = None,
     second_stage: Family | None = None,
     starts: int = 8,
@@ -96,43 +78,27 @@ def fit(
     weights: a function of the inputs, or one number per row, that multiplies the error.
     exact: points where the fit is exact, as in {0: 0, 1: 1} or {(0, 1): 0.5}.
     bounds, monotonic: the range of the outputs, and the inputs that they rise or fall with.
+    precision: "half" fits under float16 arithmetic, and emits half types.
     materials: further inputs of the target, for a two-stage fit. The parameters are fitted for each
         material and then, by `second_stage` (a cubic by default), as functions of the materials.
     grid: fitted points along each input, for a target with fine detail.
     """
     data = Target.of(target, {**(domain or {}), **materials} if materials else domain)
-    inputs = list(data.domain)
-    own = inputs[: len(inputs) - len(materials or {})]
-    source = f"{model}, fitted" if isinstance(model, Family) else "a fit of the user's model"
-    problem = data.problem(name, source, relative, weights, exact)
-    options = custom.Options(choose("norm", norm, _POWERS), starts, seed % 2**64, grid or 0)
-
+    problem = pose(
+        data, name, "a fit of the user's model", relative=relative, weights=weights, exact=exact,
+        bounds=bounds, monotonic=monotonic, precision=precision,
+    )  # fmt: skip
+    options = custom.Options(power_of(norm), starts, seed % 2**64, grid or 0)
+    count = len(materials or {})
+    if isinstance(model, Family) and not materials:
+        return Fit(custom.solve_family(problem, model.core, options))
     if isinstance(model, Family):
-        expansion = Expansion(model, {x: data.domain[x] for x in own}, data.output_count())
-        params = _free(expansion.free_count)
-
-        def run(x: Sequence[Any], c: Sequence[Any]) -> list[Any]:
-            return expansion.evaluate(x[: len(own)], expansion.to_powers(c))
+        problem = problem.with_family(model.core, count)
     else:
-        function, names = model, [*own, *(params or {})]
-        if len({*names, *inputs}) < len(inputs) + len(params or {}):
-            raise ValueError("an input and a parameter have the same name")
-
-        def run(x: Sequence[Any], c: Sequence[Any]) -> list[Any]:
-            return outputs_of(positional(function, names)(*x[: len(own)], *c))
-
-    posed = problem.with_model(*_trace(run, inputs, params or {}, bounds, monotonic))
+        parameters = [_parameter(name, given) for name, given in (params or {}).items()]
+        tape = _trace(model, list(data.domain), len(data.domain) - count, list(params or {}))
+        problem = problem.with_model(parameters, tape)
     if materials:
-        outer = Expansion(second_stage or polynomial(3), materials, 1)
-        parameters, form, _ = _trace(
-            lambda m, c: outer.evaluate(m, outer.to_powers(c)),
-            list(materials),
-            _free(outer.free_count),
-        )
-        return Fit(custom.solve_two_stage(posed, len(materials), parameters, form, options))
-    solved = custom.solve(posed, options)
-    if isinstance(model, Family):
-        plain = _trace(expansion.evaluate, inputs, dict.fromkeys(expansion.names, 0.0))
-        powers = np.array(expansion.to_powers(solved.constants.tolist()))
-        solved = custom.assess(problem.with_model(*plain), powers, options)
-    return Fit(solved)
+        form = second_stage or polynomial(3)
+        return Fit(custom.solve_two_stage(problem, count, form.core, options))
+    return Fit(custom.solve(problem, options))

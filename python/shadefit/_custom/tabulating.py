@@ -44,6 +44,15 @@ def tabulate(
         _core.Axis(x, low, high, texels, 1.0, 0.0, _core.Axis.Layout.ends)
         for (x, (low, high)), texels in zip(data.domain.items(), sizes, strict=True)
     ]
+    for axis, rows in zip(axes, data.x or [], strict=False):
+        axis.marks = np.unique(rows)
+    if data.tape and len(axes) <= 3:
+        # Without a goal, a feature matters once it would show in a half.
+        at_ends = custom.evaluate(data.tape, list(np.array(list(data.domain.values()))))
+        size_of_target = np.nan_to_num(np.abs(at_ends), posinf=0).max() or 1
+        axes = custom.with_features_marked(
+            axes, data.tape, (max_error or 1e-3 * size_of_target) / 4
+        )
     about = _core.About(f"The table {name}.", _core.Provenance.ours, "tabulated")
     if max_error is None:
         return _in_enough_digits(Lut(custom.tabulate(name, about, axes, data.interpolated())))

@@ -1,6 +1,7 @@
 """The forms that a target may take, and the problem that they make."""
 
 import contextlib
+import functools
 import inspect
 import itertools
 import numbers
@@ -10,21 +11,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .. import _core
 from .._arrays import Columns
 from .._core import custom
+from .._formulas import documented
+from .._trace import traced_if_possible
 
 Domain = Mapping[str, tuple[float, float]]
-#: Points with the values there. A point is a number, or a tuple in the domain's order.
-ExactPoints = Mapping[Any, ArrayLike]
 
 _ENOUGH_TO_TRUST = 16
 
 
 def positional(function: Callable[..., Any], names: Sequence[str]) -> Callable[..., Any]:
     """Takes values in the order of `names`, and passes them by name if the function has them all."""
+    if isinstance(function, _core.Formula):
+        documented(function)
     try:
         signature = inspect.signature(function)
         named = set(names) <= set(signature.parameters) and signature.bind(**dict.fromkeys(names))
@@ -35,13 +37,13 @@ def positional(function: Callable[..., Any], names: Sequence[str]) -> Callable[.
     )
 
 
-def _with_nan_for_masks(values: Any) -> Any:
+def with_nan_for_masks(values: Any) -> Any:
     return np.ma.filled(values * 1.0, np.nan) if np.ma.is_masked(values) else np.asarray(values)
 
 
 def _as_columns(result: Any, count: int, what: str) -> Columns:
     is_many = isinstance(result, tuple | list)
-    arrays = [_with_nan_for_masks(part) for part in (result if is_many else [result])]
+    arrays = [with_nan_for_masks(part) for part in (result if is_many else [result])]
     if len(arrays) == 1 and arrays[0].ndim == 2:
         arrays = list(arrays[0].T if len(arrays[0]) == count else arrays[0])
     if any(a.shape not in ((), (count,)) or a.dtype.kind not in "fiub" for a in arrays):
@@ -178,12 +180,15 @@ class Target:
     y: Columns | None = None
     #: Which of the rows that were given are unmasked, and lie in the domain.
     kept: Any = None
+    #: The function as it was given, with its inputs in the domain's order.
+    given: Callable[..., Any] | None = None
 
     @staticmethod
     def of(target: Any, domain: Domain | None) -> "Target":
         if callable(target):
-            ranges = _ranges(domain or {})
-            return Target(ranges, on_columns(target, list(ranges)))
+            ranges = _ranges(domain or getattr(target, "domain", {}))
+            names = list(ranges)
+            return Target(ranges, on_columns(target, names), given=positional(target, names))
         table = {n: _numbers(n, c) for n, c in _named_columns(target, domain).items()}
         if len(table) < 2:
             raise ValueError("the table needs a column of inputs and a column of outputs")
@@ -213,9 +218,20 @@ class Target:
         outputs = [column[kept] for name, column in table.items() if name not in ranges]
         return Target(ranges, None, [table[name][kept] for name in ranges], outputs, kept)
 
-    def output_count(self) -> int:
-        middle = [np.array([np.mean(ends)] * 5) for ends in self.domain.values()]
-        return len(self.function(middle) if self.function else self.y or [])
+    @functools.cached_property
+    def tape(self) -> _core.Tape | None:
+        """The function's own steps, if it can be traced, and gives the same values when it is."""
+        tape = self.given and traced_if_possible(self.given, list(self.domain))
+        if not tape or not self.function:
+            return None
+        points = [
+            np.random.default_rng(i).uniform(*e, 12) for i, e in enumerate(self.domain.values())
+        ]
+        values, traced = np.array(self.function(points)), np.array(custom.evaluate(tape, points))
+        is_same = values.shape == traced.shape and np.allclose(
+            traced, values, rtol=1e-9, atol=1e-12 * np.abs(values).max()
+        )
+        return tape if is_same else None
 
     def interpolated(self) -> Callable[[Columns], Columns]:
         """The function, or a table's rows joined by straight lines. They must fill a grid."""
@@ -243,22 +259,3 @@ class Target:
             return list(np.transpose(total))
 
         return target
-
-    def problem(
-        self, name: str, source: str, relative: bool, weights: Any, exact: ExactPoints | None
-    ) -> custom.Problem:
-        weight = on_columns(weights, list(self.domain), "weight") if callable(weights) else None
-        if weights is not None and weight is None:
-            if self.kept is None or np.size(weights) != len(self.kept):
-                raise ValueError("weights must be a function of the inputs, or one per table row")
-            weight = lambda _: [np.ravel(_with_nan_for_masks(weights))[self.kept]]  # noqa: E731
-        return custom.Problem(
-            name,
-            _core.About(f"An approximation of {name}.", _core.Provenance.ours, source),
-            [_core.Variable(x, _core.Range(*ends)) for x, ends in self.domain.items()],
-            self.function,
-            _core.Table(self.x, self.y) if self.x and self.y else None,
-            weight,
-            relative,
-            [custom.Pin(np.ravel(at), np.ravel(values)) for at, values in (exact or {}).items()],
-        )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._core import SUFFIXES
 from .._fit import Fit
 from .._lut import Lut
 from .._products import Products
@@ -9,8 +10,6 @@ from .._progress import progress
 from ..io.lut_files import encode_for
 from . import topics
 from .recipe import LutOptions, Options, Recipe
-
-SUFFIXES = {"hlsl": "hlsl", "glsl": "glsl", "wgsl": "wgsl", "msl": "metal", "cpp": "h"}
 
 
 def _as_stored(lut: Lut, options: LutOptions) -> Lut:
@@ -59,6 +58,8 @@ def _fit_facts(fit: Fit) -> dict[str, Any]:
         "relative": fit.relative,
         "max_error": fit.max_error,
         "rms_error": fit.rms_error,
+        "proven_error": fit.proven_error,
+        "precision": fit.precision,
         "ops": fit.ops,
         "transcendentals": fit.transcendentals,
     }

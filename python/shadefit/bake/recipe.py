@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from .._arrays import choose
+from .._core import SUFFIXES
 from ..io.files import PathLike, reading
 from ..io.schema import Schema, check_version, identifier, refuse_unknown_keys
 from . import topics
@@ -20,6 +22,11 @@ def _prefix(prefix: str) -> str:
     return prefix
 
 
+def _language(name: str) -> str:
+    choose("the language", name, SUFFIXES)
+    return name
+
+
 class LutOptions(Schema):
     formats: list[Literal["dds", "ktx2", "exr", "png", "npy", "h"]] = Field(
         default=["dds", "ktx2", "exr", "npy"], min_length=1
@@ -31,8 +38,8 @@ class LutOptions(Schema):
 class Options(Schema):
     version: Literal[1] = 1
     prefix: Annotated[str, AfterValidator(_prefix)] = "sf_"
-    languages: list[Literal["hlsl", "glsl", "wgsl", "msl", "cpp"]] = Field(
-        default=["hlsl", "glsl", "wgsl", "msl", "cpp"], min_length=1
+    languages: list[Annotated[str, AfterValidator(_language)]] = Field(
+        default=list(SUFFIXES), min_length=1
     )
     luts: LutOptions = LutOptions()
 

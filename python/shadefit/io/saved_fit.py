@@ -1,5 +1,6 @@
 """Fits as JSON. The formula is stored whole, so a file outlives changes to the library's own."""
 
+import hashlib
 import json
 from typing import Annotated, Literal
 
@@ -9,7 +10,7 @@ from pydantic import Field
 from .. import _core
 from .schema import Schema, check_version
 
-VERSION = 1
+VERSION = 2
 
 _Index = Annotated[int, Field(ge=0, le=100_000)]
 
@@ -31,7 +32,7 @@ class _Step(Schema):
 
 class _SavedFit(Schema):
     format: Literal["shadefit fit"]
-    version: Literal[1]
+    version: Literal[1, 2]
     name: str
     summary: str
     provenance: Literal["published", "reconstructed", "ours"]
@@ -41,11 +42,23 @@ class _SavedFit(Schema):
     relative: bool
     max_error: float
     rms_error: float
+    # Version 1 had none of these five.
+    precision: Literal["float", "half"] = "float"
+    proven_error: float | None = None
+    held_out_error: float | None = None
+    remarks: list[str] = []
+    digest: str = ""
     # The first steps are the inputs, then the parameters: by name, or else in the order above.
     steps: list[_Step]
     outputs: list[_Index]
     preview_inputs: list[list[float]]
     preview_target: list[list[float]]
+
+
+def _digest(saved: _SavedFit) -> str:
+    """Of all that the stated errors rest on, so that an edit to any of it is noticed."""
+    facts = saved.model_dump(exclude={"name", "summary", "provenance", "source", "digest"})
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def encode(fit: _core.Fit) -> bytes:
@@ -65,6 +78,10 @@ def encode(fit: _core.Fit) -> bytes:
         "relative": fit.relative,
         "max_error": fit.max_error,
         "rms_error": fit.rms_error,
+        "precision": fit.precision.name,
+        "proven_error": fit.proven_error,
+        "held_out_error": fit.held_out_error,
+        "remarks": fit.remarks,
         "steps": steps,
         "outputs": fit.model.outputs,
         "preview_inputs": [column.tolist() for column in fit.preview.x],
@@ -73,7 +90,8 @@ def encode(fit: _core.Fit) -> bytes:
     # Formatters sort an object's keys.
     for step, name in zip(steps[len(fit.inputs) :], fit.parameter_names, strict=False):
         step["name"] = name
-    saved = _SavedFit.parse(fields).model_dump(exclude_defaults=True)
+    parsed = _SavedFit.parse(fields)
+    saved = parsed.model_dump(exclude_defaults=True) | {"digest": _digest(parsed)}
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in saved.items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
@@ -104,11 +122,15 @@ def _fit_of(saved: _SavedFit) -> _core.Fit:
         saved.max_error,
         saved.rms_error,
         _core.Table(list(np.array(saved.preview_inputs)), list(np.array(saved.preview_target))),
+        _core.Precision.__members__[saved.precision],
+        saved.proven_error,
+        saved.held_out_error,
+        saved.remarks,
     )
 
 
 def decode(content: bytes) -> _core.Fit:
-    """If edits have made the stored errors untrue, they are measured on the stored points."""
+    """A file that was edited, or is from version 1, is checked again on its stored points."""
     data = json.loads(content)
     check_version(data, VERSION)
     saved = _SavedFit.parse(data)
@@ -117,16 +139,5 @@ def decode(content: bytes) -> _core.Fit:
         len({len(column) for part in columns for column in part}) > 1
     ):
         raise ValueError("its preview needs columns of one length, for each input and output")
-    fit, target = _fit_of(saved), np.transpose(saved.preview_target)
-    inputs = np.array(saved.preview_inputs)
-    # The domain may have been narrowed.
-    ranges = zip(saved.inputs, inputs, strict=True)
-    inside = np.all([(x.low <= at) & (at <= x.high) for x, at in ranges], axis=0)
-    target = target[inside]
-    errors = np.reshape(fit.formula()(*inputs[:, inside]), target.shape) - target
-    errors = np.abs(errors / target if saved.relative else errors)
-    rounding = 1e-12 * (1 if saved.relative else np.abs(target).max(initial=0))
-    if errors.max(initial=0) <= 1.01 * saved.max_error + rounding:
-        return fit
-    measured = {"max_error": float(errors.max()), "rms_error": float(np.sqrt(np.mean(errors**2)))}
-    return _fit_of(saved.model_copy(update=measured))
+    fit = _fit_of(saved)
+    return fit if saved.digest == _digest(saved) else fit.rechecked()

@@ -15,6 +15,10 @@ enum class Language { hlsl, glsl, wgsl, msl, cpp };
 
 /// Throws std::invalid_argument for an unknown name.
 Language language_named(std::string_view name);
+/// In the order of Language.
+std::vector<std::string> language_names();
+/// Without the dot.
+std::string_view file_suffix(Language language);
 
 struct Constant {
   std::string name;
@@ -44,6 +48,9 @@ std::string emit(const Header& header, Language language, std::string_view prefi
 
 /// A function's statements as one line of HLSL, for comments and reports.
 std::string statements_of(const Function& function);
+
+/// The value to this many digits, rounded up, so that the text of an error is never below it.
+std::string at_most(double value, int digits = 2);
 
 /// The lines that document a formula: summary, source, domain, error and cost.
 std::vector<std::string> describe(const Formula& formula);

@@ -1,6 +1,7 @@
 // A function together with its domain: the thing that is called on arrays, emitted and tested.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -53,6 +54,12 @@ class Formula {
   /// From every lane of the arguments to every lane of the results.
   [[nodiscard]] const Tape& tape() const { return tape_; }
   [[nodiscard]] Cost cost() const;
+  /// How far half precision takes it from its exact value: see worst_rounding. It is found once.
+  [[nodiscard]] double half_error() const;
+  /// Whether a point, given by its lanes, is in the domain.
+  [[nodiscard]] bool accepts(std::span<const double> lanes) const;
+  /// The domains that it was made with.
+  [[nodiscard]] Domains domains() const;
 
   /// One point. Like the calls below, it throws std::invalid_argument outside the domain.
   [[nodiscard]] Column operator()(std::span<const double> lanes,
@@ -81,6 +88,10 @@ class Formula {
   /// For each of its checks.
   std::vector<std::string> complaints_;
   std::shared_ptr<const Schedule> all_varying_;
+  /// The steps that the checks need.
+  Tape margins_;
+  /// Negative until it is known. Copies share it.
+  std::shared_ptr<std::atomic<double>> half_error_ = std::make_shared<std::atomic<double>>(-1.0);
 };
 
 /// Formulas from templates or from define(), which share their domains.

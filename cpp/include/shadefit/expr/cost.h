@@ -10,6 +10,8 @@ struct Cost {
   /// How many of the ops are transcendental.
   int transcendentals = 0;
   int texture_reads = 0;
+  /// Further ops, which keep a fit's inputs in its domain.
+  int clamp_ops = 0;
 };
 
 /// Work that depends only on constants and on the inputs marked in `material` is free.

@@ -49,6 +49,8 @@ using Exprs = std::vector<Expr>;
 /// An arithmetic or vector operation. Scalar constants fold.
 Expr operation(Op op, std::span<const Expr> operands);
 Expr input(std::string name, Type type = {});
+/// A constant that emitted code declares by name. Those of one `fit` may share an array.
+Expr named_constant(std::string name, double value, int fit);
 Expr construct(const Type& type, std::span<const Expr> parts);
 Expr member(const Expr& whole, int index);
 Expr call(const FunctionPtr& function, std::span<const Expr> arguments);

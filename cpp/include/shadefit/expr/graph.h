@@ -30,6 +30,8 @@ struct Type {
   /// Of a number; for a texture, its dimensions.
   int lanes = 1;
   std::shared_ptr<const Record> record = nullptr;
+  /// Of an operation: it rounds its operands and its result to half precision.
+  bool half = false;
 };
 
 enum class Provenance { published, reconstructed, ours };
@@ -53,9 +55,9 @@ struct Node {
   std::vector<NodePtr> operands;
   /// Of a constant.
   double value = 0.0;
-  /// Of a member: the lane or field.
+  /// Of a member: the lane or field. Of a named constant: which fit it belongs to.
   int index = 0;
-  /// Of an input or a let.
+  /// Of an input, a let, or a fitted constant.
   std::string name;
   std::shared_ptr<const Function> callee;
 
@@ -79,6 +81,10 @@ struct Function {
   std::vector<Requirement> requirements;
   /// The named values in source order, which printing keeps.
   std::vector<NodePtr> statements;
+  /// Whether its parameters and its result are halves.
+  bool half = false;
+  /// How many of its ops only keep the inputs in their domain.
+  int clamp_ops = 0;
 };
 
 using FunctionPtr = std::shared_ptr<const Function>;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -20,6 +21,8 @@ struct Step {
   double value = 0.0;
   /// Of a sample: 4 * texture + channel.
   int source = 0;
+  /// In a shader, it rounds its operands and its result to half precision. Array calls ignore that.
+  bool half = false;
 };
 
 /// The first `inputs` steps are the inputs.
@@ -37,6 +40,8 @@ struct Tape {
   /// With some inputs folded in as constants, and each division by a constant, or every division,
   /// as a product with a reciprocal.
   [[nodiscard]] Tape specialised(const std::map<int, double>& known, bool all_reciprocals) const;
+  /// With its last inputs folded in as constants. Empty if a step of constants alone is not finite.
+  [[nodiscard]] std::optional<Tape> with_constants(std::span<const double> constants) const;
   /// With these steps as its outputs, and without the steps that they do not need.
   [[nodiscard]] Tape pruned(std::span<const int> wanted) const;
 };
@@ -60,7 +65,7 @@ class TapeBuilder {
   [[nodiscard]] int simplified(const Step& step);
 
   Tape tape_;
-  std::map<std::tuple<Op, std::array<int, 3>, double, int>, int> known_;
+  std::map<std::tuple<Op, std::array<int, 3>, double, int, bool>, int> known_;
 };
 
 /// Inlines calls and expands vectors and structs. Each lane of `inputs` becomes a tape input, in

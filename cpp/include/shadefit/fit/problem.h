@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "shadefit/expr/rounding.h"
 #include "shadefit/expr/trace.h"
 #include "shadefit/math/columns.h"
 #include "shadefit/math/range.h"
@@ -70,6 +71,14 @@ struct Problem {
   std::vector<Pin> pins = {};
   /// Values that must not be negative anywhere in the domain.
   Model guards = nullptr;
+  /// The target again, where it could be traced. The fit's error is then proven.
+  std::optional<expr::Tape> traced_target = std::nullopt;
+  /// The range that every output must stay in.
+  Range bounds = {};
+  /// For each input: 1 if the outputs must rise with it, -1 if they must fall, else 0.
+  std::vector<int> directions = {};
+  /// What the emitted code computes in.
+  expr::Precision precision = expr::Precision::float32;
 };
 
 inline constexpr int kLeastSquares = 2;
@@ -87,6 +96,13 @@ struct Options {
   std::size_t probes = 16384;
   /// The most Levenberg-Marquardt steps at each power.
   int iterations = 150;
+  /// For a model whose starts nobody has tuned: it also starts from the data's own scales, and takes
+  /// a least-squares fit to its last digit.
+  bool thorough = false;
+  /// For a slow target: it is evaluated at two sets of `probes` points, and nowhere else.
+  bool sparing = false;
+  /// Scales the work that proofs may take.
+  double proof_effort = 1.0;
 };
 
 }  // namespace shadefit::fit

@@ -25,6 +25,9 @@ struct Axis {
   double warp = 1.0;
   double pivot = 0.0;
   Layout layout = Layout::ends;
+  /// Rising inputs at which the error is checked as well as at even steps: a table's rows, say, or
+  /// points around a narrow feature.
+  Column marks = {};
 
   /// Throws std::invalid_argument, naming the axis.
   void validate() const;
@@ -34,6 +37,8 @@ struct Axis {
   [[nodiscard]] double position_of(double texel) const;
   /// The input at each texel.
   [[nodiscard]] Column values() const;
+  /// The fractional texel that a shader reads for each input, with float32 at its worst.
+  [[nodiscard]] Column texels_read_at(const Column& inputs) const;
   /// The texture coordinate of an input. It stays between the outer texels' centres, so the
   /// sampler's wrap mode does not matter.
   [[nodiscard]] Expr coordinate(const Expr& x) const;

@@ -60,6 +60,8 @@ struct Lut {
   /// For each Texel: the error of linear filtering and quantisation against the truth, at the
   /// texels and between them.
   [[nodiscard]] std::array<Error, 4> measure() const;
+  /// The most that a GPU adds to that by rounding its position to 1/256 of a texel.
+  [[nodiscard]] double sampler_error() const;
   /// The shader function, of the texture and then the inputs. Its comment gives the error.
   [[nodiscard]] expr::Formula lookup() const;
 };

@@ -11,20 +11,27 @@
 
 namespace shadefit::search {
 
-inline constexpr int kMaxOps = 32;
+inline constexpr int kMaxOps = 96;
 
 struct Options {
   /// The budget, in which a transcendental counts `transcendental_price` times.
   int max_ops = 8;
   int transcendental_price = 1;
-  /// It stops at whichever comes first. Stopped by `steps` (candidate formulas), the result is the
+  /// It stops at whichever comes first. `seconds` runs from the constructor to the end of `front`.
+  /// Stopped by `steps` (candidate formulas), the result is the
   /// same for a seed at any thread count, on one instruction set.
   double seconds = 10.0;
   std::uint64_t steps = UINT64_MAX;
   std::uint64_t seed = 0;
+  /// It minimises the mean of |error|^power, as a fit does.
+  int power = fit::kMinimax;
+  /// A formula of the inputs to begin from, which may be over the budget. If it is within it, the
+  /// result is no worse. A traced target is a start too.
+  std::optional<expr::Tape> start = std::nullopt;
 };
 
-/// Anneals straight-line programs of GPU operations on all cores, fitting each one's constants.
+/// Anneals straight-line programs of GPU operations on all cores, fitting each one's constants. Beside
+/// random edits, it adds the terms that the residual asks for, and drops those that matter least.
 class Search {
  public:
   /// The problem's model and parameters are ignored.

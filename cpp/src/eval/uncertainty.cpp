@@ -1,8 +1,7 @@
-#include "shadefit/eval/precision.h"
-
+// What the shader tests allow a GPU.
 #include <algorithm>
 
-#include "shadefit/math/half.h"
+#include "shadefit/eval/precision.h"
 #include "shadefit/math/random.h"
 
 namespace shadefit::expr {
@@ -46,10 +45,10 @@ double filter_error(const Step& step, double value, const Column& values, const 
   return total;
 }
 
-/// After the precision table in the Vulkan specification's SPIR-V environment appendix.
+/// Tighter than the limits in expr/drift.cpp, so that the tests notice a small fault.
 double allowed_error(const Step& step, double value, const Column& values,
                      std::span<const TextureView> textures, double texel_step) {
-  const double ulp = 0x1p-23 * abs(value);
+  const double ulp = step.half ? gap_at(value, Precision::half) : 0x1p-23 * abs(value);
   const double a = values[std::max(step.operands[0], 0)];
   switch (step.op) {
     case Op::constant:
@@ -87,39 +86,25 @@ double allowed_error(const Step& step, double value, const Column& values,
 
 }  // namespace
 
-Columns evaluate_rounded(const Tape& tape, const Columns& inputs, Precision precision,
-                         std::span<const TextureView> textures) {
-  return evaluate_with(tape, inputs, textures, [&](const Step&, double value, const Column&) {
-    return precision == Precision::half ? round_to_half(value) : static_cast<float>(value);
-  });
-}
-
-double rounding_error(const Formula& formula, Precision precision) {
-  constexpr float kRamp[] = {0.2F, 0.3F, 0.4F, 0.5F, 0.5F, 0.6F, 0.7F, 0.8F};
-  const std::vector<TextureView> textures(formula.textures().size(), {kRamp, 2, 1, 1, 4});
-  const Columns points = formula.sample_domain(1024, 0);
-  const Columns exact = evaluate_exactly(formula.tape(), points, textures);
-  const Columns rounded = evaluate_rounded(formula.tape(), points, precision, textures);
-  double worst = 0.0;
-  for (std::size_t i = 0; i < exact.size(); ++i) {
-    for (std::size_t row = 0; row < row_count(exact); ++row) {
-      const double error = abs(rounded[i][row] - exact[i][row]) / max(1.0, abs(exact[i][row]));
-      worst = std::isfinite(error) ? max(worst, error) : kInfinity;
-    }
-  }
-  return worst;
-}
-
 Columns gpu_uncertainty(const Tape& tape, const Columns& inputs,
                         std::span<const TextureView> textures, double texel_step) {
   constexpr int kTrials = 24;
   const Columns exact = evaluate_exactly(tape, inputs, textures);
   Columns spread(exact.size(), Column(row_count(exact)));
+  std::vector<bool> becomes_half(tape.steps.size());
+  for (const Step& step : tape.steps) {
+    for (const int operand : step.operands) {
+      if (step.half && operand >= 0) {
+        becomes_half[operand] = true;
+      }
+    }
+  }
   Random random(0);
   for (int trial = 0; trial < kTrials; ++trial) {
     const Columns moved = evaluate_with(
         tape, inputs, textures, [&](const Step& step, double value, const Column& values) {
-          const double error = allowed_error(step, value, values, textures, texel_step);
+          const double error = allowed_error(step, value, values, textures, texel_step) +
+                               (becomes_half[&step - tape.steps.data()] ? 0.5 * gap_at(value, Precision::half) : 0.0);
           return value + (random.below(2) == 0 ? error : -error);
         });
     for (std::size_t i = 0; i < exact.size(); ++i) {
