@@ -179,6 +179,8 @@ def test_faults_are_named(call, message):
         ("distance in inches from the beam,R", 25.4),
         ("radius (cm.),R", 10),
         ("microns,R", 0.001),
+        ("radius (cm),R\ncm,-", 10),
+        ("radius \uff08cm\uff09,R", 10),
         ("Radius [in],R", 25.4),
         ("radius (\N{MICRO SIGN}m),R", 0.001),
         ("radius,R\ncm,1/cm2", 10),

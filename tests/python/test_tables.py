@@ -79,3 +79,11 @@ def test_thousands_that_start_late_in_a_long_table_are_noticed(tmp_path):
     (tmp_path / "a.csv").write_text("1;2\n" * 20000 + "1.000;2\n")
     with pytest.raises(ValueError, match="decimal or thousands"):
         read_table(tmp_path / "a.csv")
+
+
+def test_an_empty_column_is_refused_unless_it_is_for_remarks(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y,Notes\n0,1,\n1,2,\n")
+    assert list(read_table(tmp_path / "t.csv")) == ["x", "y"]
+    (tmp_path / "t.csv").write_text("x,red,green\n0,,1\n1,,2\n")
+    with pytest.raises(ValueError, match="column 'red' has no values"):
+        read_table(tmp_path / "t.csv")

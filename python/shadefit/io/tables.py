@@ -26,6 +26,7 @@ Row = tuple[int, list[str]]
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?", re.ASCII)
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)|#(N/A|[A-Z/0]+[!?])", re.IGNORECASE)
+_REMARKS = re.compile(r"note|comment|remark|label|name|descr", re.IGNORECASE)
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
 
 
@@ -173,6 +174,10 @@ def _parse(text: str) -> Table:
     width = max(len(cells) for _, cells in data)
     used = [i for i in range(width) if any(_is_value(_cell(cells, i)) for _, cells in data)]
     header, *units = _headings(rows[:first], used) or [[]]
+    for i, name in enumerate(header):
+        # Skipping it would make another column stand in for it.
+        if name and not _REMARKS.search(name) and not any(_cell(cells, i) for _, cells in data):
+            raise ValueError(f"column {name!r} has no values: fill it, or remove it")
     if len(used) > 2 and header[:1] == [""] and _counts_rows(data, tail):
         used = used[1:]
     columns = list(zip(used, _names(header, used), strict=True))

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 _METRIC = {
     ("k", "kilo"): 1e6,
@@ -49,15 +50,16 @@ def millimetres(unit: str | float) -> float:
 
 def millimetres_of_column(name: str, below: str) -> float:
     """By a heading such as "radius (cm)" or "r in microns", or by the cell below it."""
+    name, below = (unicodedata.normalize("NFKC", text) for text in (name, below))
     heading = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", f"{name} {below.strip(' -')}").casefold()
     words = re.findall(r"[^\s_,.:()\[\]/-]+", heading)
     # Only as the last word is "in" a unit.
-    units = [word for word in words[:-1] if word != "in"] + words[-1:]
-    units = [word for word in units if word in _MILLIMETRES]
+    named = [word for word in words[:-1] if word != "in"] + words[-1:]
+    units = {_MILLIMETRES[word] for word in named if word in _MILLIMETRES}
     others = [word for word in words if word not in _MILLIMETRES]
     # A number beside a unit is a factor or a power, as in "0.1 mm" or "1/mm".
     if len(units) == 1 and not re.search(r"\d", re.sub(r"^\w*", "", heading)):
-        return _MILLIMETRES[units[0]]
+        return units.pop()
     is_plain = len(words) == 1 or all(map(_PLAIN_WORDS.fullmatch, others))
     has_remark = below.strip(" -") or re.search(r"[(\[/\N{REPLACEMENT CHARACTER}]", name)
     if units or has_remark or not is_plain:

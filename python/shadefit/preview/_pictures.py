@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import fuzz, skin
+from .._images import linear_to_srgb, to_unorm8
 from ..io.files import write_file
 from ..io.image_writers import encode_png
 from ._gpu import shade
@@ -36,9 +37,7 @@ class Picture:
     radiance: NDArray[np.float32]
 
     def srgb(self) -> NDArray[np.uint8]:
-        linear = self.radiance.clip(0, 1)
-        encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-        return np.asarray(np.rint(255 * encoded), np.uint8)
+        return to_unorm8(linear_to_srgb(self.radiance.clip(0, 1)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         if Path(path).suffix.lower() != ".png":
