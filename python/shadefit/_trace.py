@@ -20,6 +20,7 @@ _BRANCHES = (
     "the model branches on a traced value (with if, and, or, or Python's min or max), which shader "
     "code cannot follow: use np.where(condition, a, b), np.minimum or np.maximum"
 )
+_MASKS = "the model indexes by a traced value: use np.where(condition, a, b)"
 _NEEDS_NUMBER = (
     "the model hands a traced value to something that needs a plain number, such as the math "
     "module: use NumPy's function of that name"
@@ -33,6 +34,9 @@ _operations_left: ContextVar[Iterator[int]] = ContextVar("operations_left", defa
 class Traced:
     """Stands for a number while a model runs, and records what is done to it."""
 
+    shape, ndim = (), 0
+    __iter__ = None
+
     def __init__(self, expr: custom.Expr, is_condition: bool = False) -> None:
         self.expr = expr
         self.is_condition = is_condition
@@ -43,21 +47,70 @@ class Traced:
     def __float__(self) -> float:
         raise TypeError(_NEEDS_NUMBER)
 
+    def __setitem__(self, index: Any, value: Any) -> None:
+        raise TypeError(_MASKS)
+
+    def __getitem__(self, index: Any) -> Any:
+        return _wrapped(_bare(self)[index])
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if method != "__call__" or options:
-            raise TypeError(f"np.{ufunc.__name__} can be traced only as a plain call")
-        return _apply(ufunc.__name__, *inputs)
+        return _call_ufunc(ufunc.__name__, method, inputs, options)
 
     def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
-        if function.__name__ not in _FUNCTIONS:
-            raise TypeError(f"np.{function.__name__} cannot be traced: write it with arithmetic")
-        return _FUNCTIONS[function.__name__](*arguments, **options)
+        return _call_function(function, arguments, options)
+
+    def astype(self, *_: Any, **__: Any) -> Traced:
+        return Traced(expr_of(self))
 
     def __getattr__(self, name: str) -> Any:
         # On arrays of objects, np.sqrt(a) calls each element's .sqrt().
         if name in _UFUNCS:
             return functools.partial(_apply, name, self)
         raise AttributeError(name)
+
+
+class TracedArray(np.ndarray[Any, np.dtype[np.object_]]):
+    """Stands for a vector or a matrix. NumPy indexes and reshapes it, and we do its arithmetic."""
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        return _call_ufunc(ufunc.__name__, method, inputs, options)
+
+    def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
+        return _call_function(function, arguments, options)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, Traced | TracedArray):
+            raise TypeError(_MASKS)
+        return _wrapped(_bare(self)[index])
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        _bare(self)[index] = _bare(value)
+
+    def astype(self, *_: Any, **__: Any) -> Any:
+        return _map(lambda x: Traced(expr_of(x)), self)
+
+
+def _bare(value: Any) -> Any:
+    """With plain arrays of objects in place of ours, so that NumPy's own code takes them."""
+    if isinstance(value, list | tuple):
+        return type(value)(map(_bare, value))
+    return np.asarray(value, dtype=object) if isinstance(value, Traced | TracedArray) else value
+
+
+def _wrapped(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_wrapped, value))
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return value.view(TracedArray) if value.ndim else value.item()
+    return value
+
+
+def _map(function: Callable[..., Any], *operands: Any) -> Any:
+    """Calls a function of single numbers on each lane of the broadcast operands."""
+    if not any(isinstance(x, np.ndarray | list | tuple) for x in operands):
+        return function(*operands)
+    arrays = [np.asarray(x, dtype=object) for x in operands]
+    return _wrapped(np.frompyfunc(function, len(arrays), 1)(*arrays))
 
 
 def expr_of(value: Any) -> custom.Expr:
@@ -163,23 +216,85 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("degrees", "rad2deg"), lambda x: x * (180 / math.pi)),
 }
 
+
+def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+    if ord not in (None, 2):
+        raise TypeError("np.linalg.norm can be traced only as the Euclidean length")
+    return np.sqrt(np.sum(x * x, axis=axis, keepdims=keepdims))
+
+
+def _filled(like: Any, value: Any, *_: Any, **__: Any) -> Any:
+    return _map(lambda _, x: Traced(expr_of(x)), like, value)
+
+
+def _reduction(ufunc: str) -> Callable[..., Any]:
+    return lambda a, axis=None, keepdims=False: _reduce(ufunc, a, axis=axis, keepdims=keepdims)
+
+
+def _reduce(ufunc: str, values: Any, axis: Any = 0, keepdims: bool = False, **_: Any) -> Any:
+    step = np.frompyfunc(_ufunc_named(ufunc), 2, 1, identity=None)
+    return _wrapped(step.reduce(np.asarray(values, dtype=object), axis=axis, keepdims=keepdims))
+
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "where": _where,
-    "clip": _clip,
+    "where": lambda *operands: _map(_where, *operands),
+    "clip": lambda a, a_min=None, a_max=None, min=None, max=None: _map(
+        _clip, a, a_min if min is None else min, a_max if max is None else max
+    ),
     "polyval": lambda p, x: functools.reduce(lambda total, c: total * x + c, p),
-    "stack": lambda arrays, axis=0: np.array(list(arrays), dtype=object),
-    "zeros_like": lambda _: 0.0,
-    "ones_like": lambda _: 1.0,
+    **dict.fromkeys(("zeros_like", "empty_like"), lambda like, *_, **__: _filled(like, 0.0)),
+    "ones_like": lambda like, *_, **__: _filled(like, 1.0),
+    "full_like": _filled,
+    **dict.fromkeys(("norm", "vector_norm"), _norm),
+    **dict.fromkeys(("max", "amax"), _reduction("maximum")),
+    **dict.fromkeys(("min", "amin"), _reduction("minimum")),
+    **{"all": _reduction("logical_and"), "any": _reduction("logical_or")},
 }
+
+#: These only move lanes about, add them or multiply them, so NumPy's own code can trace them.
+_STRUCTURAL = {
+    "stack", "unstack", "concatenate", "hstack", "split", "moveaxis", "swapaxes", "transpose",
+    "reshape", "ravel", "squeeze", "expand_dims", "atleast_1d", "broadcast_to", "broadcast_arrays",
+    "repeat", "roll", "flip", "take", "copy", "shape", "ndim",
+    "sum", "prod", "mean", "dot", "inner", "outer", "cross", "einsum", "tensordot",
+}  # fmt: skip
+
+
+def _call_function(function: Any, arguments: Any, options: Any) -> Any:
+    name = function.__name__
+    if name in _FUNCTIONS:
+        return _FUNCTIONS[name](*arguments, **options)
+    if name not in _STRUCTURAL:
+        raise TypeError(f"np.{name} cannot be traced: write it with arithmetic")
+    return _wrapped(function(*_bare(arguments), **options))
+
+
+def _ufunc_named(name: str) -> Callable[..., Any]:
+    if name not in _UFUNCS:
+        raise TypeError(f"np.{name} has no form in shader code: write it with other functions")
+    return _UFUNCS[name]
 
 
 def _apply(name: str, *operands: Any) -> Any:
-    if name not in _UFUNCS:
-        raise TypeError(f"np.{name} has no form in shader code: write it with other functions")
-    if any(isinstance(x, np.ndarray) and x.ndim for x in operands):
-        lanes = np.broadcast(*(np.asarray(x, dtype=object) for x in operands))
-        return np.array([_UFUNCS[name](*lane) for lane in lanes], dtype=object)
-    return _UFUNCS[name](*operands)
+    return _map(_ufunc_named(name), *operands)
+
+
+def _call_ufunc(name: str, method: str, inputs: Any, options: dict[str, Any]) -> Any:
+    if method == "reduce":
+        return _reduce(name, *inputs, **options)
+    if name == "vecdot":
+        return _reduce("add", _apply("multiply", *inputs), **{"axis": -1, **options})
+    if name == "matmul":
+        return _wrapped(np.matmul(*_bare(inputs)))
+    (target,) = options.pop("out", [None])
+    if method != "__call__" or options:
+        raise TypeError(f"np.{name} can be traced only as a plain call")
+    result = _apply(name, *inputs)
+    if not isinstance(target, TracedArray):
+        return result
+    # An operator such as /= changes the array itself, and so every view of it.
+    target[...] = result
+    return target
 
 
 def _add_operators() -> None:
@@ -205,6 +320,15 @@ def inputs_named(names: Sequence[str]) -> list[Any]:
     return [Traced(custom.input(name)) for name in names]
 
 
+def vector_named(name: str, lanes: int = 3) -> Any:
+    """An input with its lanes on the last axis. `tape_of` takes it as that many inputs."""
+    return _vector(inputs_named([f"{name}_{lane}" for lane in "xyzw"[:lanes]]))
+
+
+def _vector(lanes: Sequence[Any]) -> Any:
+    return _wrapped(np.array(lanes, dtype=object))
+
+
 def outputs_of(result: Any) -> list[Any]:
     """A model's result as a list: it may be one value, or several."""
     is_many = isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim)
@@ -212,7 +336,9 @@ def outputs_of(result: Any) -> list[Any]:
 
 
 def tape_of(inputs: Sequence[Any], outputs: Sequence[Any]) -> _core.Tape:
-    return custom.lower([x.expr for x in inputs], [expr_of(y) for y in outputs])
+    return custom.lower(
+        [lane.expr for x in inputs for lane in outputs_of(x)], [expr_of(y) for y in outputs]
+    )
 
 
 def traced_if_possible(function: Callable[..., Any], names: Sequence[str]) -> _core.Tape | None:
@@ -244,7 +370,7 @@ def call_traced(formula: _core.Formula, values: Sequence[Any]) -> Any:
         raise TypeError(f"{formula.name} takes arrays of floats here, not of objects")
     results = iter(replay(formula.tape, lanes))
     fields = {
-        name: next(results) if count == 1 else np.array([next(results) for _ in range(count)])
+        name: next(results) if count == 1 else _vector([next(results) for _ in range(count)])
         for name, count in formula.results
     }
     return fields[""] if "" in fields else types.SimpleNamespace(**fields)
