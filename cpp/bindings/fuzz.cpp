@@ -14,7 +14,6 @@ SHADEFIT_TOPIC(fuzz) {
   m.def("mean_p_s", mean_p_s, "phase"_a, "columns"_a, long_call());
 
   m.def("ambient_integral", ambient_integral, "phase"_a, "columns"_a, long_call());
-  m.def("single_scattering_albedo", single_scattering_albedo, "phase"_a, "columns"_a, long_call());
   m.def("slab_frame", slab_frame);
 
   m.def("fit_p_s", fit_p_s, "phase"_a, "shape"_a, "tilt"_a, "form"_a, long_call());
@@ -39,6 +38,17 @@ SHADEFIT_TOPIC(fuzz) {
           "name"_a);
   shadefit::bindings::declare<Settings>(m, "settings");
   shadefit::bindings::declare<Material>(m, "material_settings");
-  m.def("material_products", material_products, "material"_a, "shared"_a, long_call());
+  m.def("material_products", material_products, "material"_a, "max_density"_a, long_call());
+  m.def("per_pixel_products", per_pixel_products, "max_density"_a, long_call());
+  py::enum_<SheenStandard>(m, "SheenStandard")
+      .value("gltf", SheenStandard::gltf)
+      .value("openpbr", SheenStandard::openpbr);
+  py::class_<SheenSettings>(m, "SheenSettings")
+      .def_readonly("weight", &SheenSettings::weight)
+      .def_readonly("colour", &SheenSettings::colour)
+      .def_readonly("roughness", &SheenSettings::roughness)
+      .def_readonly("relative_error", &SheenSettings::relative_error);
+  m.def("nearest_sheen", nearest_sheen, "material"_a, "albedo"_a, "base_albedo"_a, "standard"_a,
+        long_call());
   m.def("products", products, "settings"_a, long_call());
 }

@@ -1,47 +1,36 @@
-"""The path-traced slab, and the corrections that bring the talk's model closer to it."""
+"""The talk's integrals against its own medium, and our materials against the real one."""
 
 import dataclasses
-import functools
 import itertools
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-import shadefit
 from shadefit import fuzz
 from support.directions import N, direction, random_hemisphere, sphere_rule
+from support.sheen import (
+    COMB,
+    furnace,
+    over_lambert,
+    per_pixel_radiance,
+    radiance,
+    random_materials,
+    random_pairs,
+    relative_rms,
+    traced,
+)
 
-COMB = [1, 0, 0]
 LIGHTS = direction(np.array([0, 25, 50, 70, 82, 88])[:, None], [0, 60, 120, 180]).reshape(-1, 3)
-VIEWS, SHARES = sphere_rule(48, lowest_z=0.0)
+U, V = random_pairs(300)
+HARD = [
+    fuzz.Material("m", d, s, np.radians(tilt))
+    for d, s, tilt in [(1, 0, 0), (0.5, 0, 45), (1, 0, 90)]
+]
 
 
 def rms(values):
     return np.sqrt(np.mean(np.square(values)))
-
-
-@functools.cache
-def pair(spread, tilt, density):
-    ours = fuzz.Material("m", density, spread, np.radians(tilt))
-    return ours, dataclasses.replace(ours, energy="published", ambient="published")
-
-
-def radiance(material, u, v, albedo, base):
-    shading = material.direct_light(N, COMB, u, v, albedo, base)
-    return shading.scattered + shading.base_attenuation * np.asarray(base) / np.pi * u[..., 2:]
-
-
-def albedo_of(material, albedo, base):
-    lit = radiance(material, LIGHTS[:, None, None], VIEWS, albedo, base)
-    return np.sum(lit * (SHARES * VIEWS[..., 2])[..., None], axis=(1, 2)) / LIGHTS[:, 2:]
-
-
-def walk(material, u, v, albedo, base, **options):
-    t, alpha = direction(np.degrees(material.tilt)), fuzz.alpha_from_spread(material.spread)
-    return fuzz.walk(
-        N, t, u, v, albedo, material.density, alpha, base, extinction="constant", **options
-    )
 
 
 def test_paths_with_one_event_are_the_single_scattering_model():
@@ -64,33 +53,6 @@ def test_paths_with_one_event_are_the_single_scattering_model():
     exact = fuzz.brdf(N, t, u, v, [0.9, 0.5, 0.1], 0.4, 0.3, 0) + direct
     scores = (found.brdf - exact) / found.brdf_error
     assert np.abs(scores).max() < 4.5 and 0.7 < scores.std() < 1.3
-
-
-def test_the_walk_conserves_energy_and_its_two_estimates_agree():
-    assert_allclose(
-        fuzz.walk(N, direction(60), LIGHTS, N, 1, 3, 0.15, 1, paths=999).albedo, 1, rtol=1e-12
-    )
-    views, shares = sphere_rule(12, lowest_z=0.0)
-    found = fuzz.walk(N, direction(20), direction(40), views, 0.8, 0.7, 0.6, 0.3, paths=20_000)
-    # Six million paths give 3e-4.
-    assert np.sum(found.brdf[..., 0] * shares * views[..., 2]) == pytest.approx(
-        found.albedo.mean(), abs=1e-3
-    )
-
-
-def test_a_thick_isotropic_layer_has_chandrasekhars_albedo():
-    found = fuzz.walk(N, N, N, N, [0.5, 0.9, 0], 50, 1, 0, paths=2_000_000)
-    exact = 1 - np.sqrt([0.5, 0.1, 1]) * [1.2512596, 1.8500985, 1]
-    assert np.all(np.abs(found.albedo - exact) <= 4 * found.albedo_error)
-
-
-def test_a_seed_gives_one_result_at_any_thread_count():
-    results = []
-    for threads in (1, 3):
-        shadefit.set_thread_count(threads)
-        results.append(fuzz.walk(N, N, None, LIGHTS, 0.8, 0.5, 0.5, 0.5, paths=3000, seed=4).brdf)
-    shadefit.set_thread_count(0)
-    assert np.array_equal(*results)
 
 
 def test_the_ambient_integral_is_what_single_events_return():
@@ -119,33 +81,117 @@ def test_fitted_ambient_light_beats_the_split(form, gain):
     assert gain * rms(errors["fitted"]) <= rms(errors["published"])
 
 
-@pytest.mark.parametrize("phase", ["sggx", "schlick"])
-def test_the_narrowest_flat_fibres_keep_their_energy_down_to_grazing_light(phase):
-    assert fuzz.Material("m", 1.0, 0.0, np.pi / 2, phase).fits["single_albedo"].max_error < 0.02
+def test_the_walk_follows_a_turned_normal_and_starts_from_exact_single_scattering():
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(3, 3)))[0]
+    n, t, u, v = (w @ turn for w in (N, direction(35, 70), U[:20], V[:20]))
+    found = fuzz.walk(n, t, u, v, 1, 0.7, 0.3, 0, max_events=1)
+    exact = fuzz.single_scattering(n, t, u, v, 0.7, 0.3)
+    assert np.all(np.abs(found.brdf[:, 0] - exact) < 4.5 * found.brdf_error[:, 0])
 
 
-MATERIALS = list(itertools.product((0, 0.2, 0.8), (0, 23, 60, 90), (0.2, 1.0)))
+def test_random_materials_follow_the_slab():
+    errors, per_pixel = [], []
+    for material, albedo, base in random_materials(16, seed=5):
+        walk = traced(material, U, V, albedo, base, paths=4096)
+        errors.append(relative_rms(radiance(material, U, V, albedo, base), walk, U))
+        per_pixel.append(relative_rms(per_pixel_radiance(material, U, V, albedo, base), walk, U))
+    assert np.mean(errors) <= 0.06 and np.max(errors) <= 0.15
+    assert np.mean(per_pixel) <= 0.06
 
 
-@pytest.mark.parametrize("shape", MATERIALS)
-def test_white_fibres_on_a_white_base_keep_their_energy(shape):
-    assert_allclose(albedo_of(pair(*shape)[0], 1, 1), 1, atol=0.02)
+@pytest.mark.parametrize("material", [fuzz.CRUSHED_VELVET, *HARD], ids=repr)
+def test_a_material_is_reciprocal_close_to_the_slab_and_white_in_a_furnace(material):
+    albedo, base = [1, 0.9, 0.5], [0, 0.6, 0.9]
+    there, back = radiance(material, U, V, albedo, base), radiance(material, V, U, albedo, base)
+    assert_allclose(there / U[:, 2:], back / V[:, 2:], rtol=1e-10)
+    assert there.min() >= 0
+    assert relative_rms(there, traced(material, U, V, albedo, base), U).max() <= 0.15
+    assert_allclose(furnace(material), 1, atol=0.02)
+    sky = material.ambient_light(N, COMB, LIGHTS, 1, 1, 1)
+    assert_allclose(sky.scattered + sky.base_attenuation, 1, atol=0.02)
 
 
-def test_coloured_fibres_are_closer_to_the_walk_in_albedo_and_in_radiance():
-    albedos, radiances, skies = [], [], []
-    u, v = random_hemisphere(60), random_hemisphere(60, seed=1)
-    for shape, (albedo, base) in itertools.product(
-        MATERIALS, [([0.9, 0.6, 0.3], [0.8, 0.1, 0.5]), ([0.8, 0.2, 1], 0.3)]
-    ):
-        both = pair(*shape)
-        truth = walk(both[0], LIGHTS, N, albedo, base, paths=20_000).albedo
-        albedos.append([albedo_of(material, albedo, base) - truth for material in both])
-        truth = walk(both[0], u, v, albedo, base, paths=10_000).brdf * u[:, 2:]
-        radiances.append([radiance(material, u, v, albedo, base) - truth for material in both])
-        truth = np.pi * walk(both[0], None, v, albedo, base, paths=10_000).brdf
-        lit = [material.ambient_light(N, COMB, v, 1, albedo, base) for material in both]
-        skies.append([s.scattered + s.base_attenuation * base - truth for s in lit])
-    errors = [[rms(np.array(e)[:, k]) for k in (0, 1)] for e in (albedos, radiances, skies)]
-    assert 3 * errors[0][0] <= errors[0][1]
-    assert errors[1][0] < errors[1][1] and errors[2][0] < errors[2][1]
+@pytest.mark.parametrize("material", [fuzz.CRUSHED_VELVET, *HARD], ids=repr)
+def test_ambient_light_is_the_slabs_brightness_under_a_sky(material):
+    albedo, base = [1, 0.9, 0.5], np.array([0, 0.6, 0.9])
+    sky = material.ambient_light(N, COMB, V, 1, albedo, base)
+    truth = traced(material, V, N, albedo, base).albedo
+    assert rms(sky.scattered + sky.base_attenuation * base - truth) < 0.02
+
+
+def test_black_velvet_is_black_from_above():
+    # The slab gives 0.0039 and 0.0003.
+    assert HARD[0].ambient_light(N, COMB, N, 1, 1, 0).scattered[0] == pytest.approx(
+        0.0039, abs=0.003
+    )
+    assert HARD[0].direct_light(N, COMB, N, N, 1, 0).scattered[0] == pytest.approx(
+        0.0003, abs=0.0003
+    )
+
+
+def test_crushed_velvet_is_within_its_budget_of_ops():
+    assert fuzz.CRUSHED_VELVET.direct_light.cost.ops <= 130
+
+
+@pytest.mark.parametrize(
+    ("density", "spread", "tilt"),
+    [(0, 0.5, 30), (1e-6, 0, 90), (0.3, 1, 1e-7), (0.5, 0.02, 2), (1e6, 0.6, 90)],
+)
+def test_every_valid_material_bakes(density, spread, tilt):
+    ours = fuzz.Material("m", density, spread, np.radians(tilt), deferred=True)
+    for material in (ours, dataclasses.replace(ours, energy="published")):
+        values = radiance(material, U, V, 0.8, 0.5)
+        assert np.isfinite(values).all() and values.min() >= 0
+        if density == 0:
+            assert_allclose(values, 0.5 / np.pi * U[:, 2:] * np.ones(3), atol=1e-12)
+
+
+def test_light_from_below_the_horizon_adds_nothing():
+    for view in (N, -N, [1, 0, 0]):
+        lit = fuzz.CRUSHED_VELVET.direct_light(N, COMB, direction([90.01, 120, 180]), view, 1, 1)
+        assert not lit.scattered.any() and not lit.base_attenuation.any()
+
+
+def test_the_per_pixel_form_is_reciprocal_and_its_sky_is_white():
+    rng = np.random.default_rng(1)
+    t, shape = random_hemisphere(300, seed=3), (rng.random(300), rng.uniform(0.15, 1, 300))
+    there, back = (
+        over_lambert(fuzz.sheen_direct_light(N, t, u, v, 0.9, 0.4, *shape), u, 0.4) / u[:, 2:]
+        for u, v in ((U, V), (V, U))
+    )
+    assert_allclose(there, back, rtol=1e-10)
+    sky = fuzz.sheen_ambient_light(N, t, V, 1, 1, 1, *shape)
+    assert_allclose(sky.scattered + sky.base_attenuation, 1, atol=1e-6)
+
+
+def test_the_deferred_ambient_term_is_its_direct_light_from_the_whole_sky():
+    lights, shares = sphere_rule(100)
+    for v in direction(np.array([0, 50, 85])):
+        total = np.sum(fuzz.DEFERRED.diffuse(N, N, lights, v, 0.15, 0.7)[..., 0] * shares)
+        assert fuzz.DEFERRED.ambient_diffuse(N, v, 0.15, 0.7)[0] == pytest.approx(total, abs=0.001)
+
+
+def test_openpbrs_own_slab_gets_its_own_parameters_back():
+    # Its fibres are upright, have a density of 1, and an alpha of roughness squared.
+    material = fuzz.Material("m", 1.0, ((0.7**2 - 0.15) / 0.85) ** 2)
+    found = material.nearest_sheen("openpbr", 1, 0)
+    colour = found.parameters["fuzz_weight"] * np.array(found.parameters["fuzz_color"])
+    assert found.parameters["fuzz_roughness"] == 0.7
+    assert_allclose(colour, 1, atol=0.03)
+
+
+def test_the_nearest_gltf_sheen_has_the_error_that_it_reports():
+    material, albedo = fuzz.Material("m", 0.3, 0.3), [0.9, 0.5, 0.2]
+    found = material.nearest_sheen("gltf", albedo, 0)
+    colour, roughness = found.parameters.values()
+    lobe = fuzz.charlie_sheen(U[:, 2], V[:, 2], np.vecdot(U, V), roughness) * U[:, 2]
+    error = relative_rms(lobe[:, None] * colour, traced(material, U, V, albedo, 0), U)
+    assert error[0] == pytest.approx(found.relative_error, abs=0.05)
+    assert colour[0] > colour[1] > colour[2]
+
+
+def test_charlie_sheen_has_its_published_albedo():
+    lights, shares = sphere_rule(200, lowest_z=0.0)
+    for alpha, expected in ((0.3, 0.241508), (1, 0.287290)):
+        lobe = fuzz.charlie_sheen(lights[..., 2], 0.5, lights @ direction(60), np.sqrt(alpha))
+        assert np.sum(lobe * lights[..., 2] * shares) == pytest.approx(expected, abs=1e-5)

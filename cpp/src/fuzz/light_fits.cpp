@@ -58,26 +58,4 @@ fit::Fit assess_split_ambient(const Fibres& fibres, const fit::Fit& g, const ToB
   return fit::assess(problem, {}, kLightOptions);
 }
 
-fit::Fit fit_single_albedo(const Fibres& fibres, const ToBase& to_base, int degree) {
-  fit::Problem problem = light_problem(fibres, single_scattering_albedo);
-  problem.name = "single_albedo";
-  problem.about = {"Share of the light from u that leaves the layer after one scattering.",
-                   expr::Provenance::ours,
-                   "the share sent upwards, times a fitted chance of escape"};
-  problem.parameters = fit::numbered_parameters((degree + 1) * (degree + 2) / 2);
-  problem.parameters[0].start = 0.7;
-  problem.model = [&](const Exprs& x, const Exprs& c) {
-    LET(upwards, (1.0 - transmittance(x[0], Expr(fibres.density))) * (1.0 - to_base(x[0], x[1])));
-    // The chance of escape falls steeply from 1 at grazing light, which a root follows.
-    LET(root, sqrt(x[0]));
-    Exprs rows;
-    for (auto next = c.begin(); std::ssize(rows) <= degree;) {
-      const auto begin = std::exchange(next, next + degree + 1 - std::ssize(rows));
-      rows.push_back(polynomial(root, Exprs(begin, next)));
-    }
-    return Exprs{upwards * polynomial(x[1], rows)};
-  };
-  return fit::solve(problem, kLightOptions);
-}
-
 }  // namespace shadefit::fuzz

@@ -5,10 +5,18 @@
 namespace shadefit::fuzz {
 
 Products products(const Settings& settings) {
-  const SharedFits shared(validated(settings).max_density);
+  // The talk's materials share one fit of G, so its range must hold them all.
+  double max_density = validated(settings).max_density;
+  for (const Material& material : settings.materials) {
+    if (material.energy == Energy::published || material.ambient == Ambient::published) {
+      max_density = min(max(max_density, material.density), kMaxDensities.high);
+    }
+  }
+  const SharedFits shared(max_density);
   Products out{
       {.name = "fuzz",
-       .summary = "Anisotropic fuzz, after Patry 2020, Samurai Shading in Ghost of Tsushima. "
+       .summary = "Fuzz, or sheen: a layer of fibres over a base, after Patry 2020, Samurai "
+                  "Shading in Ghost of Tsushima. "
                   "Directions point away from the surface: n is the layer's normal, t the fibre, u "
                   "points to the light and v to the viewer.",
        .formulas = shader_formulas()},
@@ -22,8 +30,15 @@ Products products(const Settings& settings) {
     out.luts.append_range(p_s_coefficient_luts(phase, settings.lut_size));
   }
   for (const Material& material : settings.materials) {
-    out.append(material_products(material, shared));
+    out.append(material_products(material, max_density));
   }
+  out.append(per_pixel_products(settings.max_density));
+  out.header.start_with.emplace_back("mean_radiance");
+  for (const char* name : {"direct_light", "ambient_light", "brdf"}) {
+    out.header.specialised[name] =
+        "Use it to match Patry 2020. That model loses energy, and the sheen functions do not.";
+  }
+  out.header.specialised["charlie_sheen"] = "Use it to match glTF's sheen.";
   return out;
 }
 

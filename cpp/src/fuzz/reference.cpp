@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "fuzz/sheen_model.h"
 #include "shadefit/eval/integral.h"
 #include "shadefit/fuzz/fits.h"
 #include "shadefit/fuzz/layer.h"
@@ -111,23 +112,24 @@ Target over_lobe(Phase phase, int side, const LobeIntegrand& integrand) {
   };
 }
 
-/// The integral of g p over the other direction, which is the light's if `towards_viewer`.
-Target make_returned(Phase phase, bool towards_viewer) {
+/// The integral of g p over the light's direction.
+Target make_returned(Phase phase) {
   return over_lobe(phase, 32, [=](const Mirrored& w, const Exprs& in) {
-    const Expr lobe = phase == Phase::sggx
-                          ? sggx_fibre_lobe(w.h_dot_t2, towards_viewer ? w.t_dot_w : in[1], in[3])
-                          : schlick_fibre_lobe(w.h_dot_t2, in[3]);
+    const Expr lobe = phase == Phase::sggx ? sggx_fibre_lobe(w.h_dot_t2, w.t_dot_w, in[3])
+                                           : schlick_fibre_lobe(w.h_dot_t2, in[3]);
     return lobe * layer_response(w.n_dot_w, in[0], in[4]);
   });
 }
 
-/// The columns (n_dot_u, u's part towards the fibres, weight) of a cosine-weighted mean.
-Columns hemisphere_rule(int side) {
-  return mapped(product_rule(gauss_legendre(side, 0.0, 0.5 * kPi), midpoint_rule(side, 0.0, kPi)),
-                [](const Exprs& node) {
-                  return Exprs{cos(node[0]), sin(node[0]) * cos(node[1]),
-                               sin(2.0 * node[0]) * node[2] / kPi};
-                });
+/// The albedo of single scattering in real fibres, or of its echo.
+Target make_albedo(bool of_echo) {
+  return over_lobe(Phase::sggx, 24, [=](const Mirrored& w, const Exprs& in) {
+    const Beam<Expr> light = fibre_beam(in[0], in[1], in[4], in[3]);
+    const Beam<Expr> view = fibre_beam(w.n_dot_w, clamp(w.t_dot_w, -1.0, 1.0), in[4], in[3]);
+    const Expr once = sggx_fibre_lobe(w.h_dot_t2, in[1], in[3]) * light.depth *
+                      (1.0 - light.unscattered * view.unscattered) / (light.depth + view.depth);
+    return of_echo ? once * echo_shape(light.depth, view.depth) : once;
+  });
 }
 
 /// The cosine-weighted mean over u of a target of (n_dot_u, t_dot_u, t_dot_n, then `rest`).
@@ -172,6 +174,14 @@ Columns integrate_lobe(const Target& target, Phase phase, Columns arguments) {
 
 }  // namespace
 
+Columns hemisphere_rule(int side) {
+  return mapped(product_rule(gauss_legendre(side, 0.0, 0.5 * kPi), midpoint_rule(side, 0.0, kPi)),
+                [](const Exprs& node) {
+                  return Exprs{cos(node[0]), sin(node[0]) * cos(node[1]),
+                               sin(2.0 * node[0]) * node[2] / kPi};
+                });
+}
+
 Columns schlick_fibre_normalisation(const Columns& k) {
   static const Target largest_integral = make_normalisation();
   check_all("k", k.at(0), shape_range(Phase::schlick));
@@ -193,20 +203,18 @@ Columns schlick_p_s(const Columns& arguments) {
 }
 
 Columns ambient_integral(Phase phase, const Columns& arguments) {
-  static const Target targets[] = {make_returned(Phase::sggx, true),
-                                   make_returned(Phase::schlick, true)};
+  static const Target targets[] = {make_returned(Phase::sggx), make_returned(Phase::schlick)};
   return integrate_lobe(targets[static_cast<int>(phase)], phase, arguments);
 }
 
-Columns single_scattering_albedo(Phase phase, const Columns& arguments) {
-  static const Target targets[] = {make_returned(Phase::sggx, false),
-                                   make_returned(Phase::schlick, false)};
-  return integrate_lobe(targets[static_cast<int>(phase)], phase, arguments);
+Columns albedo_of_once(const Columns& arguments) {
+  static const Target target = make_albedo(false);
+  return integrate_lobe(target, Phase::sggx, arguments);
 }
 
-double mean_single_albedo(Phase phase, double shape, double tilt, double density) {
-  return mean_over_light([=](const Columns& in) { return single_scattering_albedo(phase, in); },
-                         tilt, {shape, density});
+Columns albedo_of_echo(const Columns& arguments) {
+  static const Target target = make_albedo(true);
+  return integrate_lobe(target, Phase::sggx, arguments);
 }
 
 Columns p_s_of(Phase phase, const Columns& arguments) {

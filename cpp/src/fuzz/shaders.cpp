@@ -3,7 +3,7 @@
 #include <format>
 
 #include "fuzz/domains.h"
-#include "shadefit/fuzz/energy.h"
+#include "shadefit/fuzz/sheen.h"
 #include "shadefit/products/products.h"
 
 namespace shadefit::fuzz {
@@ -16,20 +16,18 @@ expr::Domains shader_domains(const Range& densities) {
       {"alpha", shape_range(Phase::sggx)},
       {"k", shape_range(Phase::schlick)},
       {"density", Domain(densities).typically(0, min(densities.high, 2.0))},
-      {"escape", Domain(left_open(0, 0.5)).typically(0.05, 0.5)},
-      {"rescattered.q", Domain(closed(0, 1)).typically(0.05, 1)},
+      {"roughness", Domain(closed(0.07, 1)).typically(0.2, 1)},
       {"tilt", closed(0, 0.5 * kPi)},
       {"g_integral.n_dot_v", closed(0, 1)},
       {"g_fit.n_dot_v", closed(0, 1)},
       {"p_s_quadratic.n_dot_u", closed(0, 1)},
       {"s_diagonal", Domain(above(0)).typically(0.05, 1)},
       {"n, t, u, v, smooth_n", expr::unit_vector()},
-      {"n_dot_u, n_dot_v, t_dot_u, t_dot_n, cosine", closed(-1, 1)},
+      {"n_dot_u, n_dot_v, t_dot_u, t_dot_n, u_dot_v, cosine", closed(-1, 1)},
       {"spread, xi, r, softness, to_base, mean_to_base, returned, p_e, q, fuzziness, wrap, "
-       "base_albedo, blocked",
+       "base_albedo",
        closed(0, 1)},
-      {"on_base, albedo, radiance, base_brdf, phase, brightness",
-       Domain(at_least(0)).typically(0, 2)},
+      {"albedo, radiance, base_brdf, phase, brightness", Domain(at_least(0)).typically(0, 2)},
       {"comb, sh_0, sh_x, sh_y, sh_z, linear_terms, quadratic_terms", Domain().typically(-1, 1)},
       {"s_xy_xz_yz", Domain().typically(-0.2, 0.2)},
       {"g, schlick_phase.k, sample_schlick.k",
@@ -46,7 +44,7 @@ std::vector<expr::Formula> shader_formulas() {
       p_s_quadratic(), transmittance<Expr>, layer_response<Expr>, fibre_direction<Expr>,
       softened_normal<Expr>, direct_terms<Expr>, direct_light<Expr>, brdf<Expr>,
       mean_radiance<Expr>, ambient_terms<Expr>, wrapped_cosine<Expr>, deferred_terms<Expr>,
-      rescattered<Expr>);
+      single_scattering<Expr>, charlie_sheen<Expr>);
 }
 
 std::vector<expr::Formula> reference_formulas() {

@@ -1,4 +1,4 @@
-"""The anisotropic fuzz BRDF of Patry 2020: a thin layer of fibres over a base.
+"""Fuzz, or sheen: a thin layer of fibres over a base, after Patry 2020.
 
 Directions are unit vectors that point away from the surface: n is the layer's normal, t the fibre,
 u points to the light and v to the viewer. See docs/fuzz.md.
@@ -8,6 +8,7 @@ import functools
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core, slab
@@ -146,7 +147,7 @@ def ambient_light(
     alpha: ArrayLike,
     max_density: float = _DEFAULT.max_density,
 ) -> Any:
-    """Ambient light on SGGX fibres, as the header's function of this name computes it.
+    """Ambient light on SGGX fibres in the talk's model, as the header computes it.
 
     It returns `.scattered` and `.base_attenuation`. `radiance` comes from `mean_radiance`.
     """
@@ -155,12 +156,65 @@ def ambient_light(
     )
 
 
+@functools.lru_cache(maxsize=8)
+def _per_pixel(name: str, max_density: float) -> _core.Formula:
+    return _per_pixel_products(max_density).formula(name)
+
+
+_per_pixel_products = functools.lru_cache(maxsize=4)(_fuzz.per_pixel_products)
+
+
+def sheen_direct_light(
+    n: ArrayLike,
+    t: ArrayLike,
+    u: ArrayLike,
+    v: ArrayLike,
+    albedo: ArrayLike,
+    base_albedo: ArrayLike,
+    density: ArrayLike,
+    alpha: ArrayLike,
+    max_density: float = _DEFAULT.max_density,
+) -> Any:
+    """One light in our model, where every argument may vary per pixel.
+
+    It returns `.scattered`, which includes the light's cosine, and `.base_attenuation`.
+    """
+    formula = _per_pixel("sheen_direct_light", max_density)
+    return formula(n, t, u, v, albedo, base_albedo, density, alpha)
+
+
+def sheen_ambient_light(
+    n: ArrayLike,
+    t: ArrayLike,
+    v: ArrayLike,
+    radiance: ArrayLike,
+    albedo: ArrayLike,
+    base_albedo: ArrayLike,
+    density: ArrayLike,
+    alpha: ArrayLike,
+    max_density: float = _DEFAULT.max_density,
+) -> Any:
+    """The same for ambient light. `radiance` comes from `mean_radiance`."""
+    formula = _per_pixel("sheen_ambient_light", max_density)
+    return formula(n, t, v, radiance, albedo, base_albedo, density, alpha)
+
+
+@dataclass(frozen=True)
+class Sheen:
+    """A standard's parameters, under their own names, and how far they are from the slab."""
+
+    parameters: dict[str, Any]
+    #: The RMS error of the BRDF times the light's cosine, over its RMS.
+    relative_error: float
+
+
 @dataclass(frozen=True)
 class Material:
     """Fibres whose density, spread and tilt are constant, so that they can be folded into a shader.
 
-    `p_s` chooses the tier. Set `energy` and `ambient` to "published" for the talk's own model.
-    `deferred` adds `diffuse`, which uses `brightness` and `wrap`.
+    By default it is our model, fitted to the slab. Set `energy` and `ambient` to "published" for the
+    talk's, whose forms `phase` and `p_s` choose. `deferred` adds `diffuse` and `ambient_diffuse`,
+    which use `phase`, `brightness` and `wrap`.
     """
 
     name: str = _MATERIAL.name
@@ -177,8 +231,7 @@ class Material:
 
     @functools.lru_cache(maxsize=32)  # noqa: B019 (a material is a small value, not a resource)
     def _baked(self) -> _core.Products:
-        shared = _shared_fits(max(_DEFAULT.max_density, self.density))
-        return _fuzz.material_products(asdict(self), shared)
+        return _fuzz.material_products(asdict(self), _DEFAULT.max_density)
 
     def _formula(self, name: str) -> _core.Formula:
         formulas = {formula.name: formula for formula in self._baked().header.formulas}
@@ -188,7 +241,7 @@ class Material:
 
     @property
     def fits(self) -> dict[str, Fit]:
-        """Those of "p_s", "single_albedo" and "ambient" that its functions use."""
+        """Ours has "radiance" and "single_albedo", and the talk's "p_s" and "ambient"."""
         return {fit.name.removeprefix(f"{self.name}_"): Fit(fit) for fit in self._baked().fits}
 
     @property
@@ -205,6 +258,31 @@ class Material:
     def diffuse(self) -> _core.Formula:
         """(n, t, u, v, albedo, fuzziness) -> the deferred variant's BRDF times cosine."""
         return self._formula("diffuse")
+
+    @property
+    def ambient_diffuse(self) -> _core.Formula:
+        """(n, v, albedo, fuzziness) -> what replaces the albedo in the deferred ambient light."""
+        return self._formula("ambient_diffuse")
+
+    def nearest_sheen(
+        self, standard: Literal["gltf", "openpbr"], albedo: ArrayLike, base_albedo: ArrayLike
+    ) -> Sheen:
+        """The parameters of KHR_materials_sheen or of OpenPBR's fuzz that look most like it."""
+        fibres, base = (np.broadcast_to(colour, 3).tolist() for colour in (albedo, base_albedo))
+        chosen = choose("standard", standard, _fuzz.SheenStandard.__members__)
+        found = _fuzz.nearest_sheen(asdict(self), fibres, base, chosen)
+        colour, roughness = np.round(found.colour, 4).tolist(), round(found.roughness, 4)
+        if standard == "gltf":
+            return Sheen(
+                {"sheenColorFactor": colour, "sheenRoughnessFactor": roughness},
+                found.relative_error,
+            )
+        fuzz = {
+            "fuzz_weight": round(found.weight, 4),
+            "fuzz_color": colour,
+            "fuzz_roughness": roughness,
+        }
+        return Sheen(fuzz, found.relative_error)
 
     def emit(self, language: str, prefix: str = "sf_") -> str:
         """A header with this material's functions alone."""

@@ -56,9 +56,6 @@ fit::Fit fit_ambient(const Fibres& fibres, const fit::Fit& g, Form form);
 /// The talk's split, measured against the same truth.
 fit::Fit assess_split_ambient(const Fibres& fibres, const fit::Fit& g, const ToBase& to_base);
 
-/// The single-scattering albedo over (n_dot_u, t_dot_u), with a polynomial of this degree.
-fit::Fit fit_single_albedo(const Fibres& fibres, const ToBase& to_base, int degree);
-
 /// The Schlick fibre's r(k).
 fit::Fit fit_schlick_normalisation();
 

@@ -3,14 +3,15 @@
 
 #include "shadefit/fuzz/shaders.h"
 #include "shadefit/products/products.h"
+#include "shadefit/slab/slab.h"
 
 namespace shadefit::fuzz {
 
-/// The form of P_s. Only SGGX fibres have an exact one.
+/// The form of P_s in the talk's model. Only SGGX fibres have an exact one.
 enum class Tier { refined, published, exact };
 constexpr auto names_of(Tier /*tier*/) { return std::array{"refined", "published", "exact"}; }
 
-/// The talk drops the light that is scattered again on its way out.
+/// Our model is fitted to the slab. The talk's drops the light that is scattered more than once.
 enum class Energy { preserving, published };
 constexpr auto names_of(Energy /*energy*/) { return std::array{"preserving", "published"}; }
 
@@ -23,6 +24,7 @@ struct Material {
   double density = 0.2;
   double spread = 0.2;
   double tilt = 0.0;
+  /// Of the talk's model and the deferred variant. Ours always has SGGX fibres.
   Phase phase = Phase::sggx;
   Tier p_s = Tier::refined;
   Energy energy = Energy::preserving;
@@ -48,7 +50,7 @@ struct Material {
 };
 
 struct Settings {
-  /// The range of the fits of G and Q.
+  /// The range of the functions whose density may vary per pixel.
   double max_density = 1.0;
   /// The phase functions that get the coefficient LUTs and the two-stage fit.
   std::vector<Phase> tables{Phase::sggx};
@@ -69,8 +71,27 @@ struct Settings {
 };
 
 /// One material's drop-in functions, with its constants folded in.
-Products material_products(const Material& material, const SharedFits& shared);
+Products material_products(const Material& material, double max_density = Settings{}.max_density);
+
+/// sheen_direct_light and sheen_ambient_light, which take the material as arguments.
+Products per_pixel_products(double max_density);
 
 Products products(const Settings& settings = {});
+
+enum class SheenStandard { gltf, openpbr };
+constexpr auto names_of(SheenStandard /*standard*/) { return std::array{"gltf", "openpbr"}; }
+
+struct SheenSettings {
+  /// OpenPBR's fuzz_weight. It is 1 for glTF, which has none.
+  double weight = 1.0;
+  slab::Rgb colour{};
+  double roughness = 0.0;
+  /// The RMS error of that sheen against the slab, over the slab's RMS.
+  double relative_error = 0.0;
+};
+
+/// The standard's sheen that is nearest to this material, over the same Lambertian base.
+SheenSettings nearest_sheen(const Material& material, const slab::Rgb& albedo,
+                            const slab::Rgb& base_albedo, SheenStandard standard);
 
 }  // namespace shadefit::fuzz

@@ -25,12 +25,6 @@ Columns p_s_of(Phase phase, const Columns& arguments);
 /// fibres return of uniform light after one scattering.
 Columns ambient_integral(Phase phase, const Columns& arguments);
 
-/// (n_dot_u, t_dot_u, t_dot_n, alpha or k, density) -> the albedo of that single scattering.
-Columns single_scattering_albedo(Phase phase, const Columns& arguments);
-
-/// Its cosine-weighted mean.
-double mean_single_albedo(Phase phase, double shape, double tilt, double density);
-
 /// (alpha or k, tilt) -> the cosine-weighted mean of P_s.
 Columns mean_p_s(Phase phase, const Columns& arguments);
 

@@ -1,0 +1,75 @@
+"""Prints the table of errors in docs/fuzz.md. It takes a minute or two."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from shadefit import fuzz
+from support import sheen
+from support.data import real_data
+from support.directions import N
+
+U, V = sheen.random_pairs(400)
+
+
+def zeltner(table, column):
+    """The white sheen times the light's cosine, and its albedo, at one of the table's roughnesses."""
+    a, b, albedo = (np.interp(V[:, 2], np.linspace(0, 1, 32), x) for x in table[:, column].T)
+    ahead = V[:, :2] / np.linalg.norm(V[:, :2], axis=1, keepdims=True)
+    x, y = np.vecdot(U[:, :2], ahead), U[:, 1] * ahead[:, 0] - U[:, 0] * ahead[:, 1]
+    length2 = (a * x + b * U[:, 2]) ** 2 + (a * y) ** 2 + U[:, 2] ** 2
+    return albedo * U[:, 2] * a * a / (np.pi * length2**2), albedo
+
+
+def best_zeltner(table, walk, base):
+    """With the roughness, weight and colour that suit each channel best."""
+    errors = []
+    for lobe, albedo in (zeltner(table, column) for column in range(3, 32)):
+        for weight in np.linspace(0, 1, 21):
+            dimmed = (U[:, 2] * (1 - weight * albedo))[:, None] * base / np.pi
+            colour = (lobe @ (walk.brdf * U[:, 2:] - dimmed) / (lobe @ lobe)).clip(0, weight)
+            errors.append(sheen.relative_rms(dimmed + lobe[:, None] * colour, walk, U))
+    return np.min(errors, axis=0)
+
+
+def errors_of(material, albedo, base, table):
+    walk = sheen.traced(material, U, V, albedo, base, paths=4096)
+    t, alpha = sheen.axis_and_alpha(material)
+    talk = fuzz.direct_light(N, t, U, V, albedo, material.density, alpha)
+    models = {
+        "a material": sheen.radiance(material, U, V, albedo, base),
+        "per pixel": sheen.per_pixel_radiance(material, U, V, albedo, base),
+        "the talk": sheen.over_lambert(talk, U, base),
+    }
+    errors = {name: sheen.relative_rms(values, walk, U) for name, values in models.items()}
+    errors["Zeltner"] = best_zeltner(table, walk, base)
+    errors["Charlie"] = [
+        material.nearest_sheen("gltf", *pair).relative_error
+        for pair in zip(albedo, base, strict=True)
+    ]
+    return errors
+
+
+def main():
+    table = np.load(real_data("ltc/sheen_ltc.npy"))
+    cases = list(sheen.random_materials(60, seed=11))
+    rows = [errors_of(*case, table) for case in cases]
+    own = errors_of(fuzz.Material("m", 1.0, 0.2), np.ones(3), np.zeros(3), table)
+    print("| model | mean | worst | white on black: mean | worst | Zeltner's own slab |")
+    for name in own:
+        errors = np.array([row[name] for row in rows])
+        coloured, white = errors[:, 1:], errors[:, 0]
+        cells = (coloured.mean(), coloured.max(), white.mean(), white.max(), own[name][0])
+        print(f"| {name} |", " | ".join(f"{cell:.2g}" for cell in cells), "|")
+    ops = np.array([material.direct_light.cost.ops for material, *_ in cases])
+    print(f"ops: {np.sort(ops).tolist()}")
+    for model in (sheen.radiance, sheen.per_pixel_radiance):
+        worst = [np.abs(sheen.furnace(material, model, 48) - 1).max() for material, *_ in cases]
+        print(f"furnace of {model.__name__}: median {np.median(worst):.2g}, worst {max(worst):.2g}")
+
+
+if __name__ == "__main__":
+    main()
