@@ -1,5 +1,6 @@
 #include "contest.h"
 #include "settings.h"
+#include "shadefit/wet/coat.h"
 #include "shadefit/wet/products.h"
 
 SHADEFIT_TOPIC(wet) {
@@ -8,6 +9,8 @@ SHADEFIT_TOPIC(wet) {
   py::enum_<Model>(m, "Model").value("film", Model::film).value("porous", Model::porous);
   shadefit::bindings::declare<Liquid>(m, "liquid_settings");
   m.def("products", products, "liquid"_a, long_call());
+  m.def("wetting_products", wetting_products, "liquid"_a, long_call());
+  m.def("coat_products", coat_products, "ior"_a, long_call());
   m.def("shader_formulas", shader_formulas);
   m.def("reference_formulas", reference_formulas);
   m.def("film_constants", film_constants, "columns"_a, long_call());

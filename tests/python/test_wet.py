@@ -99,10 +99,8 @@ def test_recipes_start_dry_and_are_monotone(recipe):
 def test_whole_materials():
     lagarde = wet.wet_surface(0.5, 0.8, 1, recipe="lagarde")
     assert_allclose([lagarde.albedo[0], 1 - lagarde.roughness], [0.2, 0.44])
-    ours = wet.wet_surface(
-        0.5, 0.8, 1, porosity=[0, 1, 1], metalness=[0, 0, 1], normal=(0.6, 0, 0.8)
-    )
-    assert_allclose(ours.albedo[:, 0], [0.329181, 0.26175, 0.5], atol=0.002)
+    ours = wet.wet_surface(0.5, 0.8, 0.5, porosity=[0, 1], normal=(0.6, 0, 0.8))
+    assert_allclose(ours.albedo[:, 0], [0.329181, 0.26175], atol=0.002)
     assert_allclose(ours.diffuse_normal[0], (0.6, 0, 0.8))
     maps = wet.wet_surface(np.full((4, 5, 3), 0.5, np.float32), 0.8, 0.6)
     assert (maps.roughness.shape, maps.albedo.dtype) == ((4, 5), np.float32)

@@ -5,6 +5,7 @@
 #include "shadefit/math/interpolation.h"
 #include "shadefit/math/quadrature.h"
 #include "shadefit/optics/reference.h"
+#include "shadefit/slab/half_space.h"
 #include "shadefit/wet/film.h"
 #include "shadefit/wet/material.h"
 
@@ -24,26 +25,10 @@ const QuadratureRule& cosine_rule() {
   return rule;
 }
 
-/// log H = -cosine / pi * the integral over x > 0 of log(1 - omega atan(x) / x) / (1 + cosine^2
-/// x^2). This is the trapezoid rule in t, where log x = 5 sinh(t / 5): the tails weigh little, so
-/// their nodes may lie far apart.
-Expr h_function(const Expr& cosine, const Expr& omega) {
-  constexpr double kStep = 0.4;
-  const Expr absorbed = saturate(1.0 - omega);
-  Expr sum = 0.0;
-  for (int i = -28; i <= 26; ++i) {
-    const double t = kStep * i / 5.0;
-    const double x = exp(5.0 * std::sinh(t));
-    const double lost = x < 1e-3 ? x * x * (1.0 / 3 - 0.2 * x * x) : 1.0 - std::atan(x) / x;
-    const double weight = kStep * std::cosh(t) / (kPi * x);
-    sum = sum + weight * log2(absorbed + omega * lost) / (1.0 / (x * x) + cosine * cosine);
-  }
-  return exp2(-cosine * sum);
-}
-
 double spherical_albedo(double omega) {
   const auto& [nodes, weights] = cosine_rule();
-  static const expr::Tape tape = expr::lower(*expr::define("h", {}, "cosine, omega", h_function));
+  static const expr::Tape tape =
+      expr::lower(*expr::define("h", {}, "cosine, omega", slab::chandrasekhar_h));
   const Column h = expr::evaluate_columns(tape, {nodes}, Column{omega})[0];
   double moment = 0.0;
   for (std::size_t i = 0; i < h.size(); ++i) {
@@ -72,6 +57,17 @@ struct AlbedoCurve {
   /// So that black and white stay exact.
   AlbedoCurve() { p[0] = q[0] = 1.0; }
 };
+
+const AlbedoCurve& albedo_curve() {
+  static const AlbedoCurve curve;
+  return curve;
+}
+
+/// Grains that scatter with the mean cosine g act like isotropic ones that scatter 1 - g as often.
+Expr grain_albedo(const Expr& dry, const Expr& g) {
+  const Expr isotropic = saturate(1.0 - square((1.0 - dry) * polynomial(dry, albedo_curve().q)));
+  return saturate(isotropic / (1.0 - g + g * isotropic));
+}
 
 }  // namespace
 
@@ -103,7 +99,7 @@ Columns film_shares(const Columns& points) {
 }
 
 Expr porous_albedo(const Expr& dry, const Expr& k) {
-  static const AlbedoCurve curve;
+  const AlbedoCurve& curve = albedo_curve();
   const Expr s = (1.0 - dry) * polynomial(dry, curve.q);
   const Expr wet_s = s / sqrt(s * s + k * max(1.0 - s * s, 0.0));
   return saturate((1.0 - wet_s) * polynomial(wet_s, curve.p));
@@ -113,10 +109,11 @@ expr::Domains domains() {
   using expr::Domain;
   return expr::Domains({
       {"dry, wet, albedo, submerged, escaping, wetness, flood, roughness, f0, metalness, porosity, "
-       "occlusion, height, mask, crack_level, puddle_level, cosine, omega",
+       "occlusion, height, mask, crack_level, puddle_level, cosine, omega, coat_roughness",
        closed(0, 1)},
       {"n_dot_l, n_dot_v", Domain(closed(0, 1)).typically(0.01, 1)},
       {"l_dot_v", closed(-1, 1)},
+      {"g, g_dry, g_wet", Domain(closed(-0.99, 0.99)).typically(0, 0.96).per_material()},
       {"normal, water_normal", Domain().typically(-1, 1)},
       {"trapped", Domain(right_open(0, 1)).typically(0, 0.9).per_material()},
       {"contact", Domain(closed(0.1, 1.9)).per_material()},
@@ -141,7 +138,11 @@ std::vector<expr::Formula> reference_formulas() {
       expr::define("chandrasekhar_h",
                    {"The H function of isotropic scattering with the albedo omega, to 1e-8.",
                     expr::Provenance::published, "Chandrasekhar 1950, by quadrature"},
-                   "cosine, omega", h_function),
+                   "cosine, omega", slab::chandrasekhar_h),
+      expr::define("grain_albedo",
+                   {"The single-scattering albedo of grains whose half-space has the albedo `dry`.",
+                    expr::Provenance::published, "the similarity relation of van de Hulst 1974"},
+                   "dry, g", grain_albedo),
       expr::define("porous_albedo", {}, "dry, k", porous_albedo),
       expr::define("porous_dry_albedo", {}, "wet, k",
                    [](const Expr& wet, const Expr& k) { return porous_albedo(wet, 1.0 / k); }),
@@ -150,11 +151,11 @@ std::vector<expr::Formula> reference_formulas() {
 }
 
 std::vector<expr::Formula> shader_formulas() {
-  return expr::formulas_of(domains(), submerged_albedo<Expr>, film_body_albedo<Expr>,
-                           film_dry_albedo<Expr>, porous_two_flux<Expr>, film_transmission<Expr>,
-                           film_diffuse<Expr>, layered_brdf<Expr>, porosity_from_roughness<Expr>,
-                           flood_level<Expr>, drying_wetness<Expr>, wet_surface_lagarde<Expr>,
-                           wet_surface_lagarde_flood<Expr>, wet_surface_naughty_dog<Expr>);
+  return expr::formulas_of(
+      domains(), submerged_albedo<Expr>, film_body_albedo<Expr>, film_dry_albedo<Expr>,
+      porous_two_flux<Expr>, subsurface_albedo<Expr>, film_transmission<Expr>, film_diffuse<Expr>,
+      layered_brdf<Expr>, porosity_from_roughness<Expr>, flood_level<Expr>, drying_wetness<Expr>,
+      wet_surface_lagarde<Expr>, wet_surface_lagarde_flood<Expr>, wet_surface_naughty_dog<Expr>);
 }
 
 }  // namespace shadefit::wet

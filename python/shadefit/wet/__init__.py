@@ -10,12 +10,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import optics
+from .. import optics, slab
 from .._arrays import Columns, Floats, call_target, choose, scalar_map, unmasked
 from .._core import wet as _wet
 from .._fit import Fit
 from .._formulas import publish
 from .._settings import defaults_of
+from ._coat import Coat as Coat
 
 Model = Literal["film", "porous"]
 Recipe = Literal["ours", "lagarde", "lagarde_flood", "naughty_dog"]
@@ -96,6 +97,24 @@ def porous_albedo(dry: ArrayLike, k: ArrayLike = _LIQUID.k) -> Any:
 def invert_porous_albedo(wet: ArrayLike, k: ArrayLike = _LIQUID.k) -> Any:
     """The dry albedo whose `porous_albedo` is `wet`."""
     return _formulas["porous_dry_albedo"](wet, k)
+
+
+def subsurface(
+    dry: ArrayLike,
+    g_dry: ArrayLike = 0.83,
+    g_wet: ArrayLike = 0.96,
+    n_liquid: ArrayLike | None = _LIQUID.n_liquid,
+) -> slab.Stack:
+    """The wet material of Jensen, Legakis and Dorsey 1999, to path trace.
+
+    Its grains have the RGB albedo `dry` in bulk, and the liquid raises their mean cosine of
+    scattering from `g_dry` to `g_wet`. With `n_liquid=None`, no film covers them.
+    """
+    grains = _formulas["grain_albedo"](dry, np.expand_dims(g_dry, -1))
+    # What little light gets through the medium meets a base of about the same albedo.
+    below = _formulas["subsurface_albedo"](dry, *(np.expand_dims(g, -1) for g in (g_dry, g_wet)))
+    layers: list[slab.Layer] = [slab.Medium(300, grains, g_wet), slab.Lambert(below)]
+    return slab.Stack(layers if n_liquid is None else [slab.Surface(n_liquid), *layers])
 
 
 def film_shares(tau: ArrayLike = 0.0, n_liquid: ArrayLike = _LIQUID.n_liquid) -> Any:
@@ -205,7 +224,7 @@ def wet_surface(
 
 @functools.cache
 def _water_surface() -> Any:
-    return _wet.products({}).formula("wet_surface")
+    return _wet.wetting_products({}).formula("wet_surface")
 
 
 def drying_times(is_wet: ArrayLike, edge_time: float, time_per_texel: float) -> Floats:

@@ -43,6 +43,15 @@ T porous_two_flux(T dry, T k) {
 }
 
 template <class T>
+T subsurface_albedo(T dry, T g_dry, T g_wet) {
+  SHADER_FUNCTION(subsurface_albedo, dry, g_dry, g_wet);
+  ABOUT(
+      "The albedo of grains whose mean cosine of scattering the liquid raises from g_dry to g_wet.",
+      ours, "a closed form for the model of Jensen, Legakis and Dorsey 1999");
+  return porous_two_flux(dry, (1.0 - g_wet) / (1.0 - g_dry));
+}
+
+template <class T>
 T refracted_cosine(const T& cosine, const T& n) {
   return sqrt(max(1.0 - (1.0 - cosine * cosine) / (n * n), 1e-12));
 }
@@ -67,8 +76,8 @@ T film_diffuse(T n_dot_l, T n_dot_v, T submerged, T n_liquid, T tau, T trapped) 
 template <class T>
 T layered_brdf(T n_dot_l, T n_dot_v, T l_dot_v, T base_brdf, T n_liquid, T tau, T alpha) {
   SHADER_FUNCTION(layered_brdf, n_dot_l, n_dot_v, l_dot_v, base_brdf, n_liquid, tau, alpha);
-  ABOUT("A GGX coat on a base. With no 1 / n^2 and no further bounces, it is too bright.",
-        published, "Weidlich and Wilkie 2007");
+  ABOUT("A GGX coat on a base, with no 1 / n^2 and no further bounces. It gains energy.", published,
+        "Weidlich and Wilkie 2007");
   LET(l_dot_h, sqrt(max(0.5 + 0.5 * l_dot_v, 1e-8)));
   LET(visibility, optics::ggx_visibility(n_dot_l, n_dot_v, alpha));
   LET(top, optics::fresnel_dielectric(l_dot_h, n_liquid) * visibility *

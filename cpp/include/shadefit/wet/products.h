@@ -6,6 +6,9 @@
 
 namespace shadefit::wet {
 
+/// All of it but the coat, which takes far longer to fit.
+Products wetting_products(const Liquid& liquid = {});
+
 Products products(const Liquid& liquid = {});
 
 }  // namespace shadefit::wet
