@@ -2,8 +2,11 @@
 #include "settings.h"
 #include "shadefit/skin/curvature.h"
 #include "shadefit/skin/fits.h"
+#include "shadefit/skin/medium.h"
 #include "shadefit/skin/products.h"
+#include "shadefit/skin/separable.h"
 #include "shadefit/skin/shaders.h"
+#include "shadefit/skin/surface.h"
 
 namespace shadefit::skin {
 namespace {
@@ -47,18 +50,42 @@ void bind_meshes(py::module_& m) {
   m.def(
       "estimate_curvature",
       [](const Packed<double>& vertices, const Packed<std::int64_t>& faces,
-         const Packed<double>& normals) {
+         const Packed<double>& normals, int refinements) {
         VertexArrays arrays{rows_like(vertices, 3), rows_like(vertices, 4),
                             Packed<std::uint32_t>(vertices.size() / 3),
                             Packed<bool>(vertices.size() / 3)};
         {
           const bindings::LongCall guard;
           estimate_curvature({read_span(vertices), read_span(faces)}, read_span(normals),
-                             spans_of(arrays));
+                             spans_of(arrays), refinements);
         }
         return arrays;
       },
-      "vertices"_a, "faces"_a, "normals"_a);
+      "vertices"_a, "faces"_a, "normals"_a, "refinements"_a);
+  m.attr("REFINEMENTS") = kRefinements;
+  m.def(
+      "scattered_on_mesh",
+      [](const Profile& profile, const Packed<double>& vertices, const Packed<std::int64_t>& faces,
+         const Packed<double>& normals, const Packed<double>& points,
+         const Packed<double>& lights) {
+        return bindings::as_long_call([&] {
+          return scattered_on_mesh(profile,
+                                   {{read_span(vertices), read_span(faces)}, read_span(normals)},
+                                   read_span(points), read_span(lights));
+        });
+      },
+      "profile"_a, "vertices"_a, "faces"_a, "normals"_a, "points"_a, "lights"_a);
+  m.def(
+      "mean_normals",
+      [](const Profile& profile, const Packed<double>& vertices, const Packed<std::int64_t>& faces,
+         const Packed<double>& normals, const Packed<double>& points) {
+        return bindings::as_long_call([&] {
+          return mean_normals(profile,
+                              {{read_span(vertices), read_span(faces)}, read_span(normals)},
+                              read_span(points));
+        });
+      },
+      "profile"_a, "vertices"_a, "faces"_a, "normals"_a, "points"_a);
   m.def(
       "clamp_and_blur",
       [](const Packed<double>& vertices, const Packed<std::int64_t>& faces, VertexArrays arrays,
@@ -98,6 +125,7 @@ SHADEFIT_TOPIC(skin) {
       .def_static("burley", Profile::burley, "d"_a, long_call())
       .def_static("dipole", Profile::dipole, "scattering"_a, "absorption"_a, "eta"_a, long_call())
       .def_static("tabulated", Profile::tabulated, "radii"_a, "values"_a, long_call())
+      .def_static("traced", Profile::traced, "colour"_a, "mean_free_path"_a, "ior"_a, long_call())
       .def_property_readonly("channels", [](const Profile& p) { return p.channels().size(); })
       .def_property_readonly("radial_formula", &Profile::radial_formula)
       .def("radial", &Profile::radial, "columns"_a, long_call())
@@ -131,5 +159,16 @@ SHADEFIT_TOPIC(skin) {
   m.def("fit_spherical_gaussian", fit_spherical_gaussian, "profile"_a, "channel"_a,
         "max_curvature"_a, long_call());
   m.def("fit_gaussians", fit_gaussians, "profile"_a, "count"_a, long_call());
+  py::class_<SeparableKernel>(m, "SeparableKernel")
+      .def_readonly("offsets", &SeparableKernel::offsets)
+      .def_readonly("weights", &SeparableKernel::weights)
+      .def_readonly("pixel", &SeparableKernel::pixel)
+      .def_readonly("max_error", &SeparableKernel::max_error)
+      .def("formula", &SeparableKernel::formula, "name"_a);
+  m.def("separable_kernel", separable_kernel, "profile"_a, "taps"_a, "pixel"_a, long_call());
+  m.def("fit_transmittance", fit_transmittance, "profile"_a, "name"_a, long_call());
+  m.def("exact_medium_albedo", exact_medium_albedo, "columns"_a, long_call());
+  m.def("scattered_light_products", scattered_light_products, "profile"_a, "prefix"_a, long_call());
+  m.def("medium_products", medium_products, long_call());
   bind_meshes(m);
 }

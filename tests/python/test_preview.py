@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import shadefit
-from shadefit import fuzz, preview, skin
+from shadefit import fuzz, preview
 from shadefit.cli import main
 from support.data import real_data
 
@@ -35,13 +35,14 @@ def test_our_fuzz_is_closer_to_the_path_traced_slab_than_the_talks(shape):
     assert ours.rms_error < theirs.rms_error
 
 
-def test_skin_on_the_real_head_needs_its_curvature():
+def test_our_skin_has_half_the_error_of_mean_curvature_on_the_real_head():
     head = preview.Shape.load(real_data("meshes/lps_head.obj"), "mm")
-    zero, slope = (
-        preview.compare(preview.Skin(curvature=k), head, size=128) for k in ("zero", "slope")
+    zero, mean, ours = (
+        preview.compare(preview.Skin(curvature=k), head, size=96).rms_error
+        for k in ("zero", "mean", "scattered")
     )
-    assert slope.rms_error < skin.diffuse_lut(skin.Profile.deon_luebke()).max_error / 2
-    assert slope.rms_error < zero.rms_error
+    assert mean < zero
+    assert ours < mean / 2
 
 
 def test_soaked_albedo_is_within_its_fits_error():

@@ -27,7 +27,7 @@ def test_a_sphere_is_exact_and_blur_leaves_it():
 
 
 def test_a_torus_has_no_seam():
-    found = skin.curvature(VERTICES, FACES)
+    found = skin.curvature(VERTICES, FACES, refinements=0)
     error = 10 * (np.c_[found.k1, found.k2] - EXACT)
     assert np.abs(error).max() == pytest.approx(1.9e-3, rel=0.05)
     assert not found.boundary.any()
@@ -39,6 +39,20 @@ def test_exact_normals_help_a_jittered_mesh():
     vertices, faces, normals, exact = torus(100, 50, jitter=0.3)
     found = skin.curvature(vertices, faces, normals)
     assert 10 * np.sqrt(np.mean((np.c_[found.k1, found.k2] - exact) ** 2)) < 6e-3
+
+
+def test_refinement_lets_an_irregular_mesh_converge():
+    vertices, faces, _, exact = torus(1000, 500, jitter=0.3)
+    errors = [
+        10 * np.sqrt(np.mean((np.c_[found.k1, found.k2] - exact) ** 2))
+        for found in (
+            skin.curvature(vertices, faces, refinements=0),
+            skin.curvature(vertices, faces),
+        )
+    ]
+    assert errors[0] == pytest.approx(0.03, rel=0.1)
+    # libigl's quadrics reach this.
+    assert errors[1] < 8e-4
 
 
 def test_a_saddle_is_ordered_by_signed_value():
@@ -112,7 +126,7 @@ def test_the_scanned_head(tmp_path):
     lines = [line.split()[1:] for line in source.read_text().splitlines() if line.startswith("f ")]
     polygons = [[int(corner.partition("/")[0]) - 1 for corner in line] for line in lines]
     fans = [(p[0], p[i - 1], p[i]) for p in polygons for i in range(2, len(p))]
-    found = skin.curvature(part.attributes["POSITION"], fans)
+    found = skin.curvature(part.attributes["POSITION"], fans, refinements=0)
     assert_allclose(np.quantile(found.k1[:8838], [0.5, 0.95, 1]), [0.0217, 0.455, 3.80], rtol=3e-3)
     assert found.area[:8838] @ found.mean[:8838] == pytest.approx(2103.19, abs=0.01)
     assert main(["curvature", str(source), "--units", "mm", "-o", str(tmp_path / "h.glb")]) == 0

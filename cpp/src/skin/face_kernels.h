@@ -19,11 +19,20 @@ struct FacePass {
   double* normals;
   double* tensors;
   std::uint32_t* open_edges;
+  /// From the last estimate, each (vertices, 3): its normals, and the part of its tensors that a
+  /// sphere lacks, as ((e - g) / 2, f, 0).
+  const double* last_normals;
+  const double* last_saddles;
 };
 
 /// Adds Max's weighted normals, and a hash of each edge that cancels with its opposite's.
 template <simd::Isa>
 void add_face_normals(const FacePass& pass);
+
+/// Max's normals are exact only on a sphere. This adds them for edges from which the last
+/// estimate's saddle is taken out, so that they are exact on any quadric.
+template <simd::Isa>
+void add_refined_normals(const FacePass& pass);
 
 /// Adds each face's tensor, in the vertex's frame, times the corner's area, and that area.
 template <simd::Isa>

@@ -41,6 +41,13 @@ struct alignas(64) Rows {
     vector.y.store_aligned(values[corner][1] + at);
     vector.z.store_aligned(values[corner][2] + at);
   }
+
+  template <std::size_t Width>
+  void add_to(double* rows, std::size_t row, std::size_t corner, std::size_t lane) const {
+    for (std::size_t entry = 0; entry < Width; ++entry) {
+      rows[Width * row + entry] += values[corner][entry][lane];
+    }
+  }
 };
 
 struct Triangles {
@@ -61,6 +68,11 @@ struct Triangles {
     normal = cross(edges[0], edges[1]);
     normal2 = dot(normal, normal);
     is_sound = normal2 > 1e-12 * square(lengths2[0] + lengths2[1] + lengths2[2]);
+  }
+
+  /// Times the squared length opposite a corner, this is Max's weight there.
+  [[nodiscard]] B weight() const {
+    return select(is_sound, 1.0 / (lengths2[0] * lengths2[1] * lengths2[2]), B(0.0));
   }
 };
 
@@ -156,21 +168,58 @@ SHADEFIT_KERNEL void add_face_normals(const FacePass& pass) {
     positions.gather(pass.positions, faces);
     for (std::size_t at = 0; at < kGroup; at += B::size) {
       const Triangles face(positions, at);
-      const B scale = select(
-          face.is_sound, 1.0 / (face.lengths2[0] * face.lengths2[1] * face.lengths2[2]), B(0.0));
+      const B scale = face.weight();
       for (std::size_t corner = 0; corner < 3; ++corner) {
         sums.store(corner, at, face.normal * (scale * face.lengths2[corner]));
       }
     }
   };
-  for_own_corners(
-      pass, compute, [&](const std::uint32_t* face, std::size_t corner, std::size_t lane) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-          pass.normals[3 * std::size_t{face[corner]} + axis] += sums.values[corner][axis][lane];
+  for_own_corners(pass, compute,
+                  [&](const std::uint32_t* face, std::size_t corner, std::size_t lane) {
+                    sums.add_to<3>(pass.normals, face[corner], corner, lane);
+                    pass.open_edges[face[corner]] +=
+                        scrambled(face[(corner + 1) % 3]) - scrambled(face[(corner + 2) % 3]);
+                  });
+}
+
+template <simd::Isa>
+SHADEFIT_KERNEL void add_refined_normals(const FacePass& pass) {
+  Rows positions;
+  Rows normals;
+  Rows saddles;
+  Rows sums;
+  const auto compute = [&](const std::uint32_t* const* faces) {
+    positions.gather(pass.positions, faces);
+    normals.gather(pass.last_normals, faces);
+    saddles.gather(pass.last_saddles, faces);
+    for (std::size_t at = 0; at < kGroup; at += B::size) {
+      const Triangles face(positions, at);
+      const B scale = face.weight();
+      // Neighbours' errors tend to cancel, so each edge takes the mean saddle of the corners.
+      B lifts[3] = {B(0.0), B(0.0), B(0.0)};
+      for (std::size_t corner = 0; corner < 3; ++corner) {
+        const Frame<B> frame = frame_about(normals.load(corner, at));
+        const Vector saddle = saddles.load(corner, at) * (1.0 / 6.0);
+        for (std::size_t edge = 0; edge < 3; ++edge) {
+          const B u = dot(face.edges[edge], frame.u);
+          const B v = dot(face.edges[edge], frame.v);
+          lifts[edge] += saddle.x * (u * u - v * v) + 2.0 * saddle.y * u * v;
         }
-        pass.open_edges[face[corner]] +=
-            scrambled(face[(corner + 1) % 3]) - scrambled(face[(corner + 2) % 3]);
-      });
+      }
+      for (std::size_t corner = 0; corner < 3; ++corner) {
+        const Vector n = normals.load(corner, at);
+        const std::size_t out = (corner + 2) % 3;
+        const std::size_t in = (corner + 1) % 3;
+        const Vector normal =
+            cross(n * lifts[out] + face.edges[out], n * lifts[in] - face.edges[in]);
+        sums.store(corner, at, normal * (scale * face.lengths2[corner]));
+      }
+    }
+  };
+  for_own_corners(pass, compute,
+                  [&](const std::uint32_t* face, std::size_t corner, std::size_t lane) {
+                    sums.add_to<3>(pass.normals, face[corner], corner, lane);
+                  });
 }
 
 template <simd::Isa>
@@ -199,15 +248,14 @@ SHADEFIT_KERNEL void add_face_tensors(const FacePass& pass) {
       }
     }
   };
-  for_own_corners(
-      pass, compute, [&](const std::uint32_t* face, std::size_t corner, std::size_t lane) {
-        for (std::size_t entry = 0; entry < 4; ++entry) {
-          pass.tensors[4 * std::size_t{face[corner]} + entry] += sums.values[corner][entry][lane];
-        }
-      });
+  for_own_corners(pass, compute,
+                  [&](const std::uint32_t* face, std::size_t corner, std::size_t lane) {
+                    sums.add_to<4>(pass.tensors, face[corner], corner, lane);
+                  });
 }
 
 template void add_face_normals<simd::kIsa>(const FacePass&);
+template void add_refined_normals<simd::kIsa>(const FacePass&);
 template void add_face_tensors<simd::kIsa>(const FacePass&);
 
 }  // namespace shadefit::skin

@@ -46,7 +46,27 @@ fit::Parameter scaled(std::size_t index, double start, double scale, double low 
   return {std::format("c{}", index), closed(low * scale, 40.0 * scale), start * scale};
 }
 
+/// Three decaying terms whose weights add up to 1. The constants may be vectors.
+Expr transmittance_form(const Expr& thickness, const Exprs& c) {
+  LET(narrow, exp2(-thickness * (c[0] + c[1] * thickness)));
+  LET(middle, exp2(-thickness * (c[2] + c[3] * thickness)));
+  LET(wide, exp2(-thickness * (c[4] + c[5] * thickness)));
+  return lerp(lerp(wide, middle, c[6]), narrow, c[7]);
+}
+
 }  // namespace
+
+Exprs constants_by_channel(const std::vector<fit::Fit>& channels) {
+  Exprs constants;
+  for (std::size_t i = 0; i < channels.at(0).constants.size(); ++i) {
+    Exprs lanes;
+    for (const fit::Fit& fit : channels) {
+      lanes.emplace_back(fit.constants.at(i));
+    }
+    constants.push_back(expr::bundle(lanes));
+  }
+  return constants;
+}
 
 std::vector<fit::Fit> fit_diffuse(const Profile& profile, double max_curvature) {
   std::vector<fit::Fit> fits;
@@ -69,14 +89,7 @@ std::vector<fit::Fit> fit_diffuse(const Profile& profile, double max_curvature) 
 }
 
 expr::Formula combine_diffuse_fits(const std::string& name, const std::vector<fit::Fit>& channels) {
-  Exprs constants;
-  for (std::size_t i = 0; i < channels.at(0).constants.size(); ++i) {
-    Exprs lanes;
-    for (const fit::Fit& fit : channels) {
-      lanes.emplace_back(fit.constants.at(i));
-    }
-    constants.push_back(expr::bundle(lanes));
-  }
+  const Exprs constants = constants_by_channel(channels);
   const fit::Fit& worst = *std::ranges::max_element(channels, {}, &fit::Fit::max_error);
   const Range curvatures = worst.inputs[1].range;
   const expr::About about{
@@ -109,6 +122,41 @@ fit::Fit fit_spherical_gaussian(const Profile& profile, std::size_t channel, dou
     return Exprs{(1.0 - lost) * lobe + (e - e * e) / sharpness - e * e};
   };
   return fit::solve(problem, {.starts = 1, .grid = 33, .probes = 4096});
+}
+
+expr::Formula fit_transmittance(const Profile& profile, const std::string& name) {
+  std::vector<fit::Fit> fits;
+  double reach = 0.0;
+  for (std::size_t channel = 0; channel < profile.channels().size(); ++channel) {
+    // The input is a logarithm, since the profile's scales may lie far apart.
+    const Range depths = closed(log2(profile.radius_holding(1e-4, channel)),
+                                log2(profile.radius_holding(1.0 - 1e-4, channel)));
+    reach = max(reach, exp2(depths.high));
+    fit::Problem problem{.name = name, .inputs = {{"log_thickness", depths}}};
+    for (const double share : {0.2, 0.6, 0.95}) {
+      const double rate = 1.0 / profile.radius_holding(share, channel);
+      problem.parameters.push_back(scaled(problem.parameters.size(), 0.3, rate, 0.0));
+      problem.parameters.push_back(scaled(problem.parameters.size(), 1.0, rate * rate, 0.0));
+    }
+    problem.parameters.push_back({"c6", closed(0, 1), 0.7});
+    problem.parameters.push_back({"c7", closed(0, 1), 0.3});
+    problem.model = [](const Exprs& x, const Exprs& c) {
+      return Exprs{transmittance_form(exp2(x[0]), c)};
+    };
+    const Piecewise within = profile.channels()[channel].rings.integral();
+    problem.target = pointwise([&](std::span<const double> x) { return 1.0 - within(exp2(x[0])); });
+    fits.push_back(fit::solve(problem, {.power = 32, .starts = 2, .grid = 96, .probes = 1024}));
+  }
+  const expr::About about{
+      "The share of the light on the far side that comes through this many mm, as in an ear or a "
+      "leaf. Multiply it by the albedo, and by saturate(-n.l).",
+      Provenance::ours, "three exponentials, fitted to the integral of Jimenez et al. 2010",
+      std::ranges::max(fits, {}, &fit::Fit::max_error).error_text() + " in the worst channel"};
+  const auto body = [&](const Expr& thickness) {
+    return transmittance_form(thickness, constants_by_channel(fits));
+  };
+  return {expr::define(name, about, "thickness", body),
+          {{"thickness", expr::Domain(at_least(0)).typically(0, reach)}}};
 }
 
 Gaussians fit_gaussians(const Profile& profile, std::size_t count) {

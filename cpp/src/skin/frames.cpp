@@ -22,7 +22,7 @@ std::vector<double> estimated_normals(const Mesh& mesh) {
   std::vector<double> tensors(4 * count);
   std::vector<std::uint32_t> welded(count);
   const auto boundary = std::make_unique<bool[]>(count);
-  estimate_curvature(mesh, {}, {normals, tensors, welded, {boundary.get(), count}});
+  estimate_curvature(mesh, {}, {normals, tensors, welded, {boundary.get(), count}}, 0);
   return normals;
 }
 

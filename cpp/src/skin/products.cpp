@@ -1,12 +1,28 @@
 #include "shadefit/skin/products.h"
 
 #include <algorithm>
+#include <format>
 
 #include "shadefit/skin/fits.h"
+#include "shadefit/skin/medium.h"
 #include "shadefit/skin/shaders.h"
+#include "shadefit/skin/surface.h"
 
 namespace shadefit::skin {
 namespace {
+
+void add_kernel(const SeparableKernel& kernel, const std::string& prefix, Products& out) {
+  out.header.formulas.push_back(kernel.formula(prefix + "blur"));
+  std::string comment =
+      "The taps of " + prefix + "blur, from its middle outwards. Offsets are in mm.";
+  for (std::size_t tap = kernel.offsets.size() / 2; tap < kernel.offsets.size(); ++tap) {
+    const std::string name = std::format("{}tap{}_", prefix, tap - kernel.offsets.size() / 2);
+    out.constants.push_back({name + "offset", kernel.offsets[tap], std::exchange(comment, {})});
+    for (std::size_t channel = 0; channel < kernel.weights.size(); ++channel) {
+      out.constants.push_back({name + "rgba"[channel], kernel.weights[channel][tap]});
+    }
+  }
+}
 
 void add_material(const Material& material, const Settings& settings, Products& out) {
   const Profile profile = material.profile ? *material.profile : Profile::gaussians(deon_luebke());
@@ -16,11 +32,16 @@ void add_material(const Material& material, const Settings& settings, Products& 
        {diffuse_lut(profile, settings.size[0], settings.size[1], limit, settings.layout),
         ambient_lut(profile, settings.ambient_size, limit), shadow_lut(profile, settings.shadow)}) {
     table.name = prefix + table.name;
-    out.header.start_with.push_back(table.lookup_name());
     out.luts.push_back(std::move(table));
   }
 
+  out.append(scattered_light_products(profile, prefix));
+  out.header.start_with.push_back(prefix + "transmittance");
+  out.header.formulas.push_back(fit_transmittance(profile, prefix + "transmittance"));
+  add_kernel(separable_kernel(profile, settings.taps), prefix, out);
+
   std::vector<fit::Fit> channels = fit_diffuse(profile, limit);
+  out.header.start_with.append_range(std::array{prefix + "diffuse_lut", prefix + "diffuse_fit"});
   out.header.formulas.push_back(combine_diffuse_fits(prefix + "diffuse_fit", channels));
   for (fit::Fit& fit : channels) {
     fit.name = prefix + fit.name;
@@ -41,17 +62,22 @@ Products products(const Settings& settings) {
   validated(settings);
   Products out{
       {.name = "skin",
-       .summary = "Pre-integrated skin, after Penner 2011 and Patry 2020. For each light, take "
-                  "directional_curvature or slope_curvature of the vertex's tensor, and use a "
-                  "material's diffuse LUT or fit in place of saturate(n.l). Albedo and 1 / pi stay "
-                  "outside.",
-       .formulas = shader_formulas(),
-       .start_with = {"unpack_curvature", "slope_curvature"}}};
+       .summary =
+           "Skin. For each light, replace saturate(n.l) by a material's scattered_light. Or, after "
+           "Penner 2011 and Patry 2020, replace it by the material's diffuse LUT or fit, at the "
+           "slope_curvature of the vertex's tensor. Albedo and 1 / pi stay outside.",
+       .formulas = shader_formulas()}};
   out.constants = {
       {"max_curvature", settings.max_curvature, "The range of the LUTs and fits, in 1/mm."}};
   for (const Material& material : settings.materials) {
     add_material(material, settings, out);
   }
+  out.header.start_with.append_range(std::array{"unpack_curvature", "slope_curvature"});
+  out.append(medium_products());
+  out.header.specialised = {
+      {"directional_curvature",
+       "Use it to match Patry 2020. slope_curvature is closer to the truth."},
+      {"medium_albedo", "It is for path tracers, which need a medium in place of a profile."}};
   return out;
 }
 

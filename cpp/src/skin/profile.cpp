@@ -5,6 +5,7 @@
 #include <boost/math/special_functions/bessel.hpp>
 #include <format>
 #include <numeric>
+#include <ranges>
 #include <stdexcept>
 
 #include "shadefit/eval/formula.h"
@@ -268,6 +269,11 @@ double Profile::radius_holding(double share, std::size_t channel) const {
     (within(middle) < share ? low : high) = middle;
   }
   return high;
+}
+
+std::size_t Profile::widest_channel() const {
+  return std::ranges::max(std::views::iota(0UZ, channels_.size()), {},
+                          [&](std::size_t channel) { return radius_holding(0.85, channel); });
 }
 
 }  // namespace shadefit::skin

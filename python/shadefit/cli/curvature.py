@@ -6,6 +6,7 @@ from pathlib import Path
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     from ..io.units import UNITS_HELP
+    from ..skin._curvature import BLUR
 
     parser.add_argument("mesh", type=Path, help="OBJ, PLY, glTF or GLB")
     parser.add_argument(
@@ -17,9 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--blur",
         type=float,
-        default=2.7,
+        default=BLUR,
         metavar="MM",
-        help="the scattering distance (default: 2.7)",
+        help=f"along the surface (default: {BLUR:g})",
     )
     parser.add_argument(
         "--max-curvature",
@@ -31,13 +32,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--file-normals", action="store_true", help="follow the file's normals, not the geometry"
     )
+    parser.add_argument(
+        "--scattering",
+        metavar="PROFILE",
+        help="also write the bytes of scattered_light, for human, a measured material or a CSV file",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     import numpy as np
 
+    from ..skin import Profile
     from ..skin.mesh_files import bake_curvature
 
+    name, profile = arguments.scattering, None
+    if name == "human":
+        profile = Profile.deon_luebke()
+    elif name:
+        profile = Profile.from_csv(name) if Path(name).suffix else Profile.dipole(name)
     result = bake_curvature(
         arguments.mesh,
         arguments.output,
@@ -45,6 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.blur,
         arguments.max_curvature,
         arguments.file_normals,
+        profile,
     )
     size = " x ".join(f"{np.ptp(axis):.4g}" for axis in result.vertices.T)
     print(

@@ -24,6 +24,7 @@ _PROPERTIES = {
     "TANGENT": ("tx", "ty", "tz", "tw"),
     "COLOR_0": ("red", "green", "blue", "alpha"),
     "_CURVATURE": ("curvature_e", "curvature_f", "curvature_g", "curvature_mean"),
+    "_SCATTERING": ("scattering_x", "scattering_y", "scattering_spread", "scattering_mean"),
 }
 
 
@@ -93,7 +94,7 @@ def _flipped(name: str, values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _for_gltf(name: str, values: NDArray[Any]) -> NDArray[Any]:
-    if name == "_CURVATURE":
+    if name.startswith("_"):
         return values
     if name != "COLOR_0":
         return _flipped(name, values.astype(np.float64, copy=False))
@@ -179,7 +180,7 @@ def encode_glb(scene: Scene, metres_per_unit: float, extras: dict[str, Any]) -> 
         if part.primitive is None:
             primitive["indices"] = document.add_array(part.triangles.astype("<u4").ravel())
         for name, values in part.attributes.items():
-            if name not in primitive["attributes"] or name == "_CURVATURE":
+            if name not in primitive["attributes"] or name.startswith("_"):
                 primitive["attributes"][name] = document.add_array(_for_gltf(name, values))
         if isinstance(primitive.setdefault("extras", {}), dict):
             primitive["extras"].update(extras)

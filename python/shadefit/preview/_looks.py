@@ -97,7 +97,9 @@ class Fuzz:
         return np.sin(turn) * pixels[:, 1] - np.cos(turn) * pixels[:, 2]
 
     def shader(self) -> Shader:
-        material = dataclasses.replace(self.material, name="m", deferred=True)
+        material = dataclasses.replace(self.material, name="m", deferred=self.step == "deferred")
+        if self.step in ("layer", "attenuated"):
+            material = dataclasses.replace(material, energy="published", ambient="published")
         both = """
             let turn = crush * sin(7.0 * n.x + 3.0 * sin(5.0 * n.y)) * cos(6.0 * n.y);
             let comb = sin(turn) * tangent - cos(turn) * bitangent;
@@ -114,7 +116,7 @@ class Fuzz:
                 {direct} * sf_fuzz_transmittance(dot(n, u), density) + {_IRRADIANCE} * q);""",
             "full": f"""{both} colour += base * (
                 {direct} * lit.base_attenuation + {_IRRADIANCE} * shaded.base_attenuation);""",
-            "deferred": f"""colour = base * {_IRRADIANCE} +
+            "deferred": f"""colour = sf_fuzz_m_ambient_diffuse(n, v, base, fuzziness) * {_IRRADIANCE} +
                 light * sf_fuzz_m_diffuse(n, n, u, v, base, fuzziness);""",
         }
         values = {
@@ -131,7 +133,7 @@ class Fuzz:
     def truth(self, pixels: Any, u: Any, light: float, sky: float) -> Any:
         """The path-traced slab."""
         material, n = self.material, pixels[:, 0]
-        if material.phase != "sggx":
+        if material.phase != "sggx" and material.energy == "published":
             raise ValueError("only SGGX fibres can be path traced")
         t = fuzz.fibre_direction(n, self._combs(pixels), material.tilt)
         slab = (
@@ -145,34 +147,62 @@ class Fuzz:
 
 
 @functools.lru_cache(maxsize=8)
+def _scattered_light(profile: skin.Profile) -> _core.Formula:
+    return skin.fit_scattered_light(profile).formula
+
+
+@functools.lru_cache(maxsize=8)
 def _skin_luts(profile: skin.Profile) -> tuple[Any, Any]:
     return skin.diffuse_lut(profile).renamed("diffuse"), skin.ambient_lut(profile).renamed("zonal")
 
 
 @dataclass(frozen=True)
 class Skin:
-    """Pre-integrated skin, from its LUTs. `curvature` is how the tensor is used (slides 98-105)."""
+    """Skin. `curvature` is how the LUT uses the tensor (slides 98-105), or "scattered" for our fit."""
 
     profile: skin.Profile = field(default_factory=functools.cache(skin.Profile.deon_luebke))
     albedo: ArrayLike = (0.62, 0.42, 0.33)
-    curvature: Literal["zero", "mean", "directional", "slope"] = "slope"
-    #: Shows the curvature that was used, with 0.25/mm as white.
+    curvature: Literal["scattered", "zero", "mean", "directional", "slope"] = "scattered"
+    #: Shows the curvature that was used, with 0.25/mm as white, or the spread of the normals.
     show_curvature: bool = False
+
+    def vertex_data(self, mesh: skin.Curvature, tangents: Any) -> Any:
+        """What the shader gets as `tensor`."""
+        if self.curvature == "scattered":
+            return mesh.packed_scattering(self.profile, tangents)[:, :3] / 255
+        return mesh.blurred().in_frames(tangents)
 
     def shader(self) -> Shader:
         if self.profile.channels not in (1, 3):
             raise ValueError(f"the profile has {self.profile.channels} channels, but needs 1 or 3")
+        values = {"albedo": _within("albedo", self.albedo, 1, 3)}
+        colour = f"albedo * (light * lit / {math.pi} + shaded)"
+        if self.curvature == "scattered":
+            lit, above, below = (
+                f"vec3f(sf_skin_scattered_light(tensor, {cosines}))"
+                for cosines in (
+                    "dot(n, u), dot(tangent, u), dot(bitangent, u)",
+                    "n.y, tangent.y, bitangent.y",
+                    "-n.y, -tangent.y, -bitangent.y",
+                )
+            )
+            # The light from above less that from below is the y of each channel's mean normal.
+            body = f"""
+                let lit = {lit};
+                let shaded = sky + 2.0 / 3.0 * sky_y * ({above} - {below});
+                colour = {"vec3f(tensor.z)" if self.show_curvature else colour};
+            """
+            return Shader(_header("skin", _scattered_light(self.profile)), body, values)
         along = "(tensor, dot(u, tangent), dot(u, bitangent))"
         kinds = {"zero": "0.0", "mean": "mean"}
         kinds |= {kind: f"sf_skin_{kind}_curvature{along}" for kind in ("directional", "slope")}
-        shaded = f"albedo * (light * lit / {math.pi} + shaded)"
         body = f"""
             let mean = {"0.0" if self.curvature == "zero" else "0.5 * (tensor.x + tensor.z)"};
             let k = {choose("curvature", self.curvature, kinds)};
             let lit = vec3f(sf_skin_diffuse_lut(diffuse, linear, dot(n, u), k));
             let z = vec3f(sf_skin_zonal_lut(zonal, linear, 1.0, mean));
             let shaded = sf_skin_ambient_light(vec3f(sky), vec3f(sky_y * n.y), vec3f(0.0), z, z);
-            colour = {"vec3f(4.0 * k)" if self.show_curvature else shaded};
+            colour = {"vec3f(4.0 * k)" if self.show_curvature else colour};
         """
         luts = _skin_luts(self.profile)
         header = _header(
@@ -182,13 +212,11 @@ class Skin:
             skin.ambient_light,
             *(lut.lookup for lut in luts),
         )
-        albedo = _within("albedo", self.albedo, 1, 3)
-        return Shader(header, body, {"albedo": albedo}, {lut.name: lut.stored()[0] for lut in luts})
+        return Shader(header, body, values, {lut.name: lut.stored()[0] for lut in luts})
 
-    def truth(self, pixels: Any, u: Any, light: float, sky: float) -> Any:
-        """The exact integral on the cylinder that matches the slope of n.l at each pixel."""
-        k = skin.slope_curvature(pixels[:, 3].astype(float), *(pixels[:, 1:3] @ u).clip(-1, 1).T)
-        lit = skin.diffuse(self.profile, (pixels[:, 0] @ u).clip(-1, 1), np.round(k, 3))
+    def truth_on(self, mesh: skin.Curvature, points: Any, u: Any, light: float, sky: float) -> Any:
+        """The profile's integral over the mesh."""
+        lit = skin.diffuse_on_mesh(self.profile, mesh, u, points)
         return np.asarray(self.albedo) * (light * lit / np.pi + sky)
 
 
@@ -217,10 +245,15 @@ class Wet:
         return Shader(_header("wet", wet._water_surface(), optics.ggx_brdf), body, values)
 
     def truth(self, pixels: Any, u: Any, light: float, sky: float) -> Any:
-        """With the exact film and porous albedos in place of their fits."""
+        """With exact or path-traced albedos in place of their fits."""
         dry, n = np.broadcast_to(self.albedo, 3), pixels[:, 0]
-        soaked = (1 - self.porosity) * wet.film_albedo(dry) + self.porosity * wet.porous_albedo(dry)
-        albedo = dry + min(2 * self.wetness, 1) * (soaked - dry)
+        damp, covered = np.clip([2 * self.wetness, 2 * self.wetness - 1], 0, 1)
+        solid = dry + damp * (wet.film_albedo(dry) - dry)
+        soaked = dry + damp * (wet.porous_albedo(dry) - dry)
+        mirrored = optics.mean_fresnel(wet.Coat().ior)
+        drowned = (wet.subsurface(dry).walk().albedo - mirrored) / (1 - mirrored)
+        soaked += covered * (drowned - soaked)
+        albedo = solid + self.porosity * (soaked - solid)
         s = wet.wet_surface(dry, self.roughness, self.wetness)
         gloss = optics.ggx_brdf(n, u, _VIEW, s.f0, max(s.roughness**2, 0.02))
         return light * (albedo / np.pi + gloss) * (n @ u).clip(0)[:, None] + sky * albedo

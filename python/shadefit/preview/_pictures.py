@@ -24,7 +24,7 @@ from ._shapes import Shape
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Material = Look | fuzz.Material | skin.Profile
+Material = Look | Skin | fuzz.Material | skin.Profile
 ShapeLike = Shape | str | os.PathLike[str]
 
 _BACKGROUND = 0.012
@@ -48,7 +48,7 @@ class Picture:
         return encode_png(self.srgb())
 
 
-def _look(material: Material) -> Look:
+def _look(material: Material) -> Look | Skin:
     if isinstance(material, fuzz.Material):
         return Fuzz(material, step="deferred" if material.deferred else "full")
     if not isinstance(material, skin.Profile) and not hasattr(material, "shader"):
@@ -62,9 +62,11 @@ def _image(mask: Any, colours: Any) -> NDArray[np.float32]:
     return image
 
 
-def _shaded(look: Look, shape: ShapeLike, lighting: Lighting, size: int) -> tuple[Any, Any, Any]:
+def _shaded(
+    look: Look | Skin, shape: ShapeLike, lighting: Lighting, size: int
+) -> tuple[Any, Any, Any]:
     shader = look.shader()
-    mask, pixels = Shape.of(shape).pixels(size, isinstance(look, Skin))
+    mask, pixels = Shape.of(shape).pixels(size, look if isinstance(look, Skin) else None)
     values = {**shader.values, **lighting.values()}
     return mask, pixels, shade(shader.header, shader.body, values, shader.textures, pixels)
 
@@ -120,9 +122,14 @@ def compare(
 ) -> Comparison:
     """The shader beside the ground truth. The sky is made uniform, as the references need."""
     look, lighting = _look(material), dataclasses.replace(lighting, gradient=0.0)
+    shape = Shape.of(shape)
     mask, pixels, colours = _shaded(look, shape, lighting, _checked_size(size))
     values = lighting.values()
-    truth = look.truth(pixels, values["u"], values["light"], values["sky"])
+    lights = values["u"], values["light"], values["sky"]
+    if isinstance(look, Skin):
+        truth = look.truth_on(shape.mesh, shape.points(size), *lights)
+    else:
+        truth = look.truth(pixels, *lights)
     error = float(np.sqrt(np.mean((colours - truth) ** 2)))
     return Comparison(Picture(_image(mask, colours)), Picture(_image(mask, truth)), error)
 

@@ -14,6 +14,7 @@ from .. import skin
 from .._arrays import choose
 from ..io.files import reading
 from ._gpu import rasterise
+from ._looks import Skin
 
 
 def _grid_quads(rows: int, columns: int) -> NDArray[np.int64]:
@@ -65,9 +66,9 @@ class Shape:
     """A mesh in millimetres, seen from +z with y up. Tangents follow u, and fibres lean along -v."""
 
     def __init__(self, vertices: ArrayLike, faces: ArrayLike, uvs: ArrayLike | None = None) -> None:
-        self._curvature = skin.curvature(vertices, faces)
-        self._tangents = self._curvature.tangents(uvs)
-        self._images: dict[tuple[int, bool], Any] = {}
+        self.mesh = skin.curvature(vertices, faces)
+        self._tangents = self.mesh.tangents(uvs)
+        self._images: dict[Any, Any] = {}
         #: Why its curvature cannot be trusted.
         self._doubt: str | None = None
 
@@ -97,27 +98,40 @@ class Shape:
             return shape
         return Shape.load(shape) if Path(shape).suffix else _built_in(str(shape))
 
-    def pixels(self, size: int, curved: bool) -> tuple[NDArray[np.bool], NDArray[np.float32]]:
-        """Which pixels it covers, and their normals, tangents, bitangents and curvature tensors."""
-        if curved and self._doubt:
+    def pixels(
+        self, size: int, look: Skin | None = None
+    ) -> tuple[NDArray[np.bool], NDArray[np.float32]]:
+        """Which pixels it covers, and their normals, tangents, bitangents and the skin's own data."""
+        if look and self._doubt:
             raise ValueError(self._doubt)
-        if (size, curved) not in self._images:
-            self._images[size, curved] = self._rasterise(size, curved)
-        mask, pixels = self._images[size, curved]
+        key = size, look and (look.curvature == "scattered" and look.profile)
+        if key not in self._images:
+            data = look.vertex_data(self.mesh, self._tangents) if look else 0 * self.mesh.normals
+            self._images[key] = self._frames(size, data, look is None)
+        mask, pixels = self._images[key]
         return mask, pixels
 
-    def _rasterise(self, size: int, curved: bool) -> tuple[Any, Any]:
-        mesh = self._curvature
-        low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
-        clip = (mesh.vertices - (low + high) / 2) * (1.9 / max((high - low)[:2].max(), 1e-30))
-        clip[:, 2] = 0.01 + 0.98 * (high[2] - mesh.vertices[:, 2]) / max(high[2] - low[2], 1e-30)
-        tensors = mesh.blurred().in_frames(self._tangents) if curved else np.zeros_like(clip)
+    def points(self, size: int) -> NDArray[np.float64]:
+        """Where each covered pixel lies on the mesh."""
+        # Float32 would lose a small mesh that lies far from the origin.
+        middle = self.mesh.vertices.mean(axis=0)
+        image = self._rasterised(np.insert(self.mesh.vertices - middle, 3, 1, axis=1), size)
+        return np.asarray(image[image[..., 3] > 0, :3] + middle)
+
+    def _rasterised(self, values: Any, size: int) -> Any:
+        vertices = self.mesh.vertices
+        low, high = vertices.min(axis=0), vertices.max(axis=0)
+        clip = (vertices - (low + high) / 2) * (1.9 / max((high - low)[:2].max(), 1e-30))
+        clip[:, 2] = 0.01 + 0.98 * (high[2] - vertices[:, 2]) / max(high[2] - low[2], 1e-30)
+        return rasterise(clip, self.mesh.triangles, values, size)
+
+    def _frames(self, size: int, data: Any, is_two_sided: bool) -> tuple[Any, Any]:
         normal, tangent, tensor = (
-            rasterise(clip, mesh.triangles, values, size)
+            self._rasterised(values, size)
             for values in (
-                np.insert(mesh.normals, 3, 1, axis=1),
+                np.insert(self.mesh.normals, 3, 1, axis=1),
                 self._tangents,
-                np.insert(tensors, 3, 0, axis=1),
+                np.insert(data, 3, 0, axis=1),
             )
         )
         mask = normal[..., 3] > 0
@@ -125,7 +139,7 @@ class Shape:
             raise ValueError("the shape covers no pixel when seen from +z")
         n, t = normal[mask, :3], tangent[mask]
         # The inside of a cloth is lit like its outside.
-        n = _unit(np.where(n[:, 2:] < 0, -n, n) + np.array([0, 0, 1e-4]))
+        n = _unit(np.where(is_two_sided & (n[:, 2:] < 0), -n, n) + np.array([0, 0, 1e-4]))
         b = _unit(np.cross(n, t[:, :3] + np.array([1e-4, 2e-4, 0])))
         sign = np.where(t[:, 3:] < 0, -1, 1)
         return mask, np.stack(

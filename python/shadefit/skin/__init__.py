@@ -19,6 +19,17 @@ from ._lighting import (
     shadow_lut,
 )
 from ._profile import MEASURED, Profile
+from ._scattering import (
+    ProfileFit,
+    SeparableKernel,
+    diffuse_on_mesh,
+    exact_medium_albedo,
+    fit_scattered_light,
+    fit_transmittance,
+    medium_albedo,
+    separable_kernel,
+    transmittance,
+)
 
 _formulas = publish(globals(), _skin.shader_formulas())
 __getattr__ = _formulas.attribute
@@ -29,15 +40,24 @@ __all__ = [
     "Curvature",
     "DiffuseFit",
     "Profile",
+    "ProfileFit",
+    "SeparableKernel",
     "ambient",
     "ambient_lut",
     "curvature",
     "diffuse",
     "diffuse_from_radial",
     "diffuse_lut",
+    "diffuse_on_mesh",
+    "exact_medium_albedo",
     "fit_diffuse",
+    "fit_scattered_light",
     "fit_spherical_gaussian",
+    "fit_transmittance",
+    "medium_albedo",
+    "separable_kernel",
     "shadow",
     "shadow_lut",
+    "transmittance",
 ]
 __all__ += list(_formulas)

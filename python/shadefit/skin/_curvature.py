@@ -13,11 +13,15 @@ from .._arrays import unmasked
 from .._core import _mesh
 from .._core import skin as _skin
 from ..io.polygons import reversed_where
+from ._profile import Profile
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Doubles = NDArray[np.float64]
+
+#: In mm. For human skin, this brings the LUT nearest to the integral over a mesh.
+BLUR = 1.0
 
 _formulas = {formula.name: formula for formula in _skin.mesh_formulas()}
 
@@ -88,7 +92,7 @@ class Curvature:
         entries, normals = self._entries[:, None, :3], self.normals[:, None]
         return np.asarray(_formulas["shape_operator"](entries, normals, np.eye(3)))
 
-    def blurred(self, sigma: float = 2.7) -> Curvature:
+    def blurred(self, sigma: float = BLUR) -> Curvature:
         """With concave curvature clamped to 0, then blurred along the surface by `sigma` mm."""
         arrays = (self.normals, self._entries, self.welded, self.boundary)
         entries = _skin.clamp_and_blur(self.vertices, self.triangles, arrays, sigma)
@@ -122,6 +126,24 @@ class Curvature:
         values = _formulas["pack_tensor"](self.in_frames(tangents, normals), max_curvature)
         return np.asarray(values, np.uint8)
 
+    def packed_scattering(
+        self,
+        profile: Profile,
+        tangents: ArrayLike,
+        normals: ArrayLike | None = None,
+        max_curvature: float = 1.0,
+    ) -> NDArray[np.uint8]:
+        """(vertices, 4): the three bytes that `scattered_light` reads, then the mean curvature's."""
+        own = self._normals_or_own(normals)
+        arrays = self.vertices, self.triangles, own
+        packed = self.packed(tangents, own, max_curvature)
+        # A vertex that no face uses may lie anywhere, and no light reaches it.
+        used = self.area > 0
+        means = own.copy()
+        means[used] = np.transpose(_skin.mean_normals(profile._core, *arrays, self.vertices[used]))
+        packed[:, :3] = _formulas["pack_scattering"](means, own, tangents)
+        return packed
+
     def plot(self) -> Figure:
         """k1, k2 and the mean, seen from +z."""
         from .plot import plot_curvature
@@ -139,17 +161,24 @@ class Curvature:
         return png_of(self.plot())
 
 
-def curvature(vertices: ArrayLike, faces: ArrayLike, normals: ArrayLike | None = None) -> Curvature:
+def curvature(
+    vertices: ArrayLike,
+    faces: ArrayLike,
+    normals: ArrayLike | None = None,
+    refinements: int = _skin.REFINEMENTS,
+) -> Curvature:
     """Unblurred curvature by Rusinkiewicz's method, from vertices in mm.
 
     Faces are triangles or quads, counter-clockwise from outside, and a minority that is not is
-    turned. Vertices at one position are welded, so seams do not show. Exact `normals` make
-    irregular meshes more accurate.
+    turned. Vertices at one position are welded, so seams do not show. Without `normals`, each
+    refinement corrects the estimated ones by the curvature. 0 gives the method as published.
     """
     positions = _rows("vertices", vertices, 3)
     triangles = _triangles(positions, faces)
     given = np.empty(0) if normals is None else _rows("normals", normals, 3, len(positions))
-    result = Curvature(positions, triangles, *_skin.estimate_curvature(positions, triangles, given))
+    result = Curvature(
+        positions, triangles, *_skin.estimate_curvature(positions, triangles, given, refinements)
+    )
     # An edge between faces that are wound against each other looks open.
     on_edge = result.boundary[triangles].T if result.boundary.any() else np.zeros((3, 0), bool)
     near = np.flatnonzero(on_edge[0] & (on_edge[1] | on_edge[2]) | on_edge[1] & on_edge[2])
@@ -157,4 +186,6 @@ def curvature(vertices: ArrayLike, faces: ArrayLike, normals: ArrayLike | None =
     if not _mesh.dissenting_faces(positions[used], corners).any():
         return result
     triangles = reversed_where(_mesh.dissenting_faces(positions, triangles), triangles)
-    return Curvature(positions, triangles, *_skin.estimate_curvature(positions, triangles, given))
+    return Curvature(
+        positions, triangles, *_skin.estimate_curvature(positions, triangles, given, refinements)
+    )

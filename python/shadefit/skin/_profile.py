@@ -138,6 +138,18 @@ class Profile:
         )
 
     @staticmethod
+    def traced(colour: ArrayLike, mean_free_path: ArrayLike, ior: float = 1.4) -> Profile:
+        """Path traces a deep, isotropic medium under a smooth surface, lit along its normal.
+
+        `colour` is the share of the entering light that comes back, and `mean_free_path` the mean
+        distance between two events in mm. Either has one value or one for each channel.
+        """
+        colours, paths = _row("colour", colour), _row("mean_free_path", mean_free_path)
+        if 1 in (len(colours), len(paths)):
+            colours, paths = np.broadcast_arrays(colours, paths)
+        return Profile("traced", colour=colours, mean_free_path=paths, ior=ior)
+
+    @staticmethod
     def from_csv(path: PathLike) -> Profile:
         """From a table of radius in mm, then R in each channel.
 

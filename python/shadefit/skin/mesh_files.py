@@ -9,8 +9,9 @@ from ..io.files import PathLike, check_writable, reading, write_file
 from ..io.meshes import encode_glb, encode_ply, joined, read_mesh, unit_of
 from ..io.outputs import SEAL, check_sealed, sealed
 from ..io.polygons import reversed_where
-from ._curvature import Curvature, curvature
+from ._curvature import BLUR, Curvature, curvature
 from ._frames import backward_faces, complete_frames
+from ._profile import Profile
 
 _SCALE_KEY = "max_curvature_per_mm"
 
@@ -19,15 +20,17 @@ def bake_curvature(
     source: PathLike,
     destination: PathLike,
     units: str | float | None = None,
-    blur: float = 2.7,
+    blur: float = BLUR,
     max_curvature: float = 1.0,
     file_normals: bool = False,
+    scattering: Profile | None = None,
 ) -> Curvature:
     """Reads OBJ, PLY, glTF or GLB, and writes GLB or PLY with four bytes of curvature a vertex.
 
     `units` is a unit's name, a length such as "2.5cm", or the millimetres in one unit. glTF is in
     metres unless it is given. With `file_normals` the curvature is that of the file's normals, not
-    of the geometry. Returns what was packed.
+    of the geometry. With a profile as `scattering`, each vertex also gets the four bytes of
+    `Curvature.packed_scattering`. Returns the curvature that was packed.
     """
     suffix = Path(destination).suffix.lower()
     is_glb = choose(f"the suffix of {destination}", suffix, {".glb": True, ".ply": False})
@@ -56,10 +59,15 @@ def bake_curvature(
         positions = whole.attributes["POSITION"].astype(float) * scale
         triangles = reversed_where(is_backward, whole.triangles)
         result = curvature(positions, triangles, normals if file_normals else None).blurred(blur)
-        packed = result.packed(tangents, normals, max_curvature)
+        packed = {"_CURVATURE": result.packed(tangents, normals, max_curvature)}
+        if scattering:
+            packed["_SCATTERING"] = result.packed_scattering(
+                scattering, tangents, normals, max_curvature
+            )
         ends = np.cumsum([len(part.attributes["POSITION"]) for part in parts])
-        for part, rows in zip(parts, np.split(packed, ends[:-1]), strict=True):
-            part.attributes["_CURVATURE"] = rows
+        for name, values in packed.items():
+            for part, rows in zip(parts, np.split(values, ends[:-1]), strict=True):
+                part.attributes[name] = rows
         extras = {_SCALE_KEY: max_curvature, **SEAL}
         content = encode_glb(scene, scale / 1000, extras) if is_glb else encode_ply(scene, extras)
     write_file(output, sealed(content))

@@ -24,6 +24,24 @@ def plot_profile(profile: skin.Profile) -> Figure:
     return figure
 
 
+def plot_kernel(kernel: skin.SeparableKernel) -> Figure:
+    """The taps, and the light that they spread into a shadow beside the profile's."""
+    x = np.linspace(0, 1.5 * kernel.offsets[-1], 601)[1:]
+    density = kernel.profile.linear(np.linspace(0, 4 * x[-1], 2401)[1:] - x[0] / 2)
+    exact = np.cumsum(density[::-1], axis=0)[::-1][1 : len(x) + 1] * x[0]
+    found = ((kernel.offsets - x[:, None]) / kernel.pixel + 0.5).clip(0, 1) @ kernel.weights
+    figure, (taps, edge) = panels(2)
+    for index, colour in zip(range(kernel.profile.channels), _COLOURS, strict=False):
+        taps.plot(kernel.offsets, kernel.weights[:, index], "o:", color=colour)
+        edge.plot(x, found[:, index], color=colour)
+        edge.plot(x, exact[:, index], "--", color=colour, lw=1)
+    taps.set(title=f"{len(kernel.offsets)} taps", xlabel="offset, mm", ylabel="weight")
+    edge.set(
+        title="the taps, and the profile (dashed)", xlabel="depth into a shadow, mm", ylabel="light"
+    )
+    return figure
+
+
 def plot_curvature(curvature: skin.Curvature) -> Figure:
     """Vertices that face +z, far ones first."""
     seen = np.flatnonzero(curvature.normals[:, 2] > 0)

@@ -24,6 +24,12 @@ class Dipole(Schema):
     eta: float | None = None
 
 
+class Traced(Schema):
+    colour: list[float]
+    mean_free_path: list[float]
+    ior: float = 1.4
+
+
 class Material(Schema):
     """With no profile named, it is that of d'Eon and Luebke."""
 
@@ -31,13 +37,16 @@ class Material(Schema):
     gaussians: Gaussians | None = None
     burley: list[float] | None = None
     dipole: Dipole | None = None
+    traced: Traced | None = None
     measured: str | None = None
     table: File | None = None
 
     @model_validator(mode="after")
     def _has_one_profile(self) -> Self:
         if len(self.model_fields_set) > 2:
-            raise ValueError("give just one of gaussians, burley, dipole, measured and table")
+            raise ValueError(
+                "give just one of gaussians, burley, dipole, traced, measured and table"
+            )
         self.build()
         return self
 
@@ -46,6 +55,8 @@ class Material(Schema):
             return skin.Profile.gaussians(self.gaussians.variances, self.gaussians.weights)
         if self.dipole:
             return skin.Profile.dipole(**self.dipole.model_dump())
+        if self.traced:
+            return skin.Profile.traced(**self.traced.model_dump())
         if self.burley is not None:
             return skin.Profile.burley(self.burley)
         if self.measured is not None:

@@ -23,11 +23,15 @@ struct VertexTensors {
   std::span<bool> boundary;
 };
 
+/// Without these, the error on an irregular mesh stays near 3% however fine the mesh is.
+inline constexpr int kRefinements = 2;
+
 /// Welds, and fits a tensor at each vertex; an unused one gets 0. Given normals are averaged over
-/// welded vertices, and otherwise they come from Max's weights. Throws std::invalid_argument for a
+/// welded vertices. Otherwise they come from Max's weights, and each refinement corrects them by
+/// the tensors and fits those again. Throws std::invalid_argument for a
 /// faulty mesh. The result does not depend on the number of threads.
 void estimate_curvature(const Mesh& mesh, std::span<const double> given_normals,
-                        const VertexTensors& out);
+                        const VertexTensors& out, int refinements = kRefinements);
 
 /// Clamps concave curvature to 0, then blurs along the surface. `out` is like `in.tensors`.
 void clamp_and_blur(const Mesh& mesh, const VertexTensors& in, double sigma, std::span<double> out);

@@ -1,8 +1,9 @@
-// The skin header: curvature functions, and three LUTs and a fit for each profile.
+// The skin header: curvature functions, and the LUTs and fits of each profile.
 #pragma once
 
 #include "shadefit/products/products.h"
 #include "shadefit/skin/reference.h"
+#include "shadefit/skin/separable.h"
 
 namespace shadefit::skin {
 
@@ -25,6 +26,8 @@ struct Settings {
   Layout layout = Layout::warped;
   std::size_t ambient_size = 64;
   ShadowTable shadow = {};
+  /// Of the screen-space blur.
+  int taps = 11;
   std::vector<Material> materials{Material{}};
 
   void each_setting(this auto& self, auto visit) {
@@ -33,6 +36,7 @@ struct Settings {
     visit("layout", self.layout);
     visit("ambient_size", self.ambient_size, kTableSides);
     visit("shadow", self.shadow);
+    visit("taps", self.taps, kTapCounts);
     visit("materials", self.materials);
   }
 };

@@ -50,6 +50,9 @@ class Profile {
   static Profile dipole(const Column& scattering, const Column& absorption, double eta);
   /// R is linear between the radii, level before the first and 0 past the last.
   static Profile tabulated(const Column& radii, const Columns& values);
+  /// Path traces a deep, isotropic medium under a smooth surface. `colour` is the share that comes
+  /// back, of the light that enters along the normal.
+  static Profile traced(const Column& colour, const Column& mean_free_path, double ior);
 
   [[nodiscard]] const std::vector<Channel>& channels() const { return channels_; }
 
@@ -66,6 +69,9 @@ class Profile {
 
   /// The radius within which this share of a channel's light leaves.
   [[nodiscard]] double radius_holding(double share, std::size_t channel) const;
+
+  /// The channel whose light travels furthest. For skin it is red.
+  [[nodiscard]] std::size_t widest_channel() const;
 
  private:
   explicit Profile(std::vector<Channel> channels);

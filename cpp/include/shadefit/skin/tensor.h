@@ -95,6 +95,26 @@ Vec4<T> pack_tensor(Vec3<T> tensor, T max_curvature) {
       0.5);
 }
 
+/// The largest sideways shift of the mean normal, and the largest spread, that a byte holds.
+inline constexpr double kMaxShift = 0.75;
+inline constexpr double kMaxSpread = 1.5;
+
+template <class T>
+Vec3<T> pack_scattering(Vec3<T> mean_normal, Vec3<T> normal, Vec4<T> tangent) {
+  SHADER_FUNCTION(pack_scattering, mean_normal, normal, tangent);
+  ABOUT(
+      "Three bytes of a vertex, as numbers from 0 to 255: the mean normal's part along the "
+      "tangent and the bitangent, and the RMS distance of the normals around from its own.",
+      ours, "the first moment of the normals under the profile");
+  LET(z, safe_normalize(normal));
+  LET(given, Vec3<T>{tangent.x, tangent.y, tangent.z});
+  LET(x, safe_normalize(given - dot(given, z) * z));
+  LET(shift, Vec2<T>{dot(mean_normal, x), sign_of(tangent.w) * dot(mean_normal, cross(z, x))});
+  LET(codes, 128.0 + 127.0 * min(max(shift * (1.0 / kMaxShift), -1.0), 1.0));
+  LET(spread, saturate(safe_sqrt(2.0 - 2.0 * dot(mean_normal, z)) * (1.0 / kMaxSpread)));
+  return floor(Vec3<T>{codes.x, codes.y, 255.0 * spread} + 0.5);
+}
+
 template <class T>
 struct VertexCurvature {
   Vec3<T> tensor;

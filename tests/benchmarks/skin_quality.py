@@ -1,0 +1,45 @@
+"""Prints the tables of errors in docs/skin.md."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from shadefit import skin
+from shadefit.io.meshes import read_mesh
+from shadefit.skin.plot import face_relief
+from support.data import real_data
+from support.skins import edge_error, jimenez_kernel, mesh_errors
+
+PROFILES = {
+    "six Gaussians": skin.Profile.deon_luebke(),
+    "Burley": skin.Profile.burley([1.0, 0.4, 0.2]),
+}
+
+
+def meshes():
+    (head,) = read_mesh(real_data("meshes/lps_head.obj")).parts
+    yield "face", skin.curvature(*face_relief(200))
+    yield "head", skin.curvature(head.attributes["POSITION"], head.triangles)
+
+
+def main():
+    for name, profile in PROFILES.items():
+        for shape, mesh in meshes():
+            errors = mesh_errors(profile, mesh, blurs=(0, 1, 2.7), count=8000)
+            print(name, shape, {key: round(float(error), 4) for key, error in errors.items()})
+    print("| profile | pixel | ours, 11 | Jimenez, 17 | its places, best weights | ours, 17 |")
+    for name, profile in PROFILES.items():
+        for pixel in (0.1, 0.17, 0.5):
+            ours = [skin.separable_kernel(profile, taps, pixel) for taps in (11, 17)]
+            few, many = (edge_error(profile, k.offsets, k.weights, pixel) for k in ours)
+            rivals = [jimenez_kernel(profile, 17, reach) for reach in np.arange(2, 10.1, 0.5)]
+            theirs = min(edge_error(profile, *rival, pixel) for rival in rivals)
+            refitted = min(edge_error(profile, offsets, None, pixel) for offsets, _ in rivals)
+            print(f"| {name} | {pixel} | {few:.2g} | {theirs:.2g} | {refitted:.2g} | {many:.2g} |")
+
+
+if __name__ == "__main__":
+    main()
