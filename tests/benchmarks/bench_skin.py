@@ -56,6 +56,6 @@ def curvature_row(around, jitter, target):
 
 def rows():
     yield from lut_rows()
-    for around, target in ((100, None), (1000, 60)):
+    for around, target in ((100, None), (1000, 30)):
         for jitter in (0.0, 0.3):
             yield curvature_row(around, jitter, target)

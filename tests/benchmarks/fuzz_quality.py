@@ -58,11 +58,18 @@ def main():
     cases = list(sheen.random_materials(60, seed=11))
     rows = [errors_of(*case, table) for case in cases]
     own = errors_of(fuzz.Material("m", 1.0, 0.2), np.ones(3), np.zeros(3), table)
-    print("| model | mean | worst | white on black: mean | worst | Zeltner's own slab |")
+    print("| model | mean | median | worst | white on black: mean | worst | Zeltner's own slab |")
     for name in own:
         errors = np.array([row[name] for row in rows])
         coloured, white = errors[:, 1:], errors[:, 0]
-        cells = (coloured.mean(), coloured.max(), white.mean(), white.max(), own[name][0])
+        cells = (
+            coloured.mean(),
+            np.median(coloured),
+            coloured.max(),
+            white.mean(),
+            white.max(),
+            own[name][0],
+        )
         print(f"| {name} |", " | ".join(f"{cell:.2g}" for cell in cells), "|")
     ops = np.array([material.direct_light.cost.ops for material, *_ in cases])
     print(f"ops: {np.sort(ops).tolist()}")

@@ -28,7 +28,7 @@ def meshes():
 def main():
     for name, profile in PROFILES.items():
         for shape, mesh in meshes():
-            errors = mesh_errors(profile, mesh, blurs=(0, 1, 2.7), count=8000)
+            errors = mesh_errors(profile, mesh, blurs=(0, 1.5, 2.7), count=8000)
             print(name, shape, {key: round(float(error), 4) for key, error in errors.items()})
     print("| profile | pixel | ours, 11 | Jimenez, 17 | its places, best weights | ours, 17 |")
     for name, profile in PROFILES.items():

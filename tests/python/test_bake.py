@@ -65,13 +65,10 @@ def test_a_recipe_gives_headers_constants_a_manifest_and_a_report():
     felt = next(
         f
         for f in json.loads(files["manifest.json"])["headers"][0]["fits"]
-        if f["name"] == "felt_p_s"
+        if f["name"] == "felt_radiance"
     )
     assert 2 * felt["max_error"] < felt["rival"]["max_error"]
-    assert (
-        b"published: the quadratic" in files["report.html"]
-        and b"base64,iVBOR" in files["report.html"]
-    )
+    assert b"Patry 2020" in files["report.html"] and b"base64,iVBOR" in files["report.html"]
 
 
 def test_check_sees_every_kind_of_staleness(quick_report):
@@ -123,13 +120,12 @@ def test_png_makes_one_lookup_serve_every_format(quick_report):
         ("[fuzz]", "[fuz]", "did you mean 'fuzz'?"),
         ("0.3", "nan", "density: Input should be a finite number"),
         ("0.3", '"0.3"', "density: Input should be a valid number"),
-        ("0.3", "3", "raise max_density"),
         ("0.3", "0,3", "line 10"),
         ("0.5", "1.5", "spread: Input should be less than or equal to 1 (got 1.5)"),
         ('"felt"', '"x */ <script>"', "name in shader code"),
         ('"hlsl"', '"hlsl", "cg"', "languages[1]"),
         ("prefix", "version = 2\nprefix", "format version is 2"),
-        ("= 10", '= 10\nphase = "schlick"\np_s = "exact"', "no exact P_s"),
+        ("= 10", '= 10\nphase = "schlick"\np_s = "exact"\nenergy = "published"', "no exact P_s"),
         (
             "= 10",
             '= 10\n[[fuzz.materials]]\nname = "Felt"\ndensity = 0\nspread = 0',

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from shadefit import skin
 from shadefit.io.gltf import Gltf
 from shadefit.io.meshes import Part, Scene, encode_ply, read_mesh
-from shadefit.preview import Shape
+from shadefit.preview import Shape, Skin
 from shadefit.skin.mesh_files import bake_curvature
 from support.meshes import grid_triangles
 
@@ -281,7 +281,7 @@ def test_what_is_not_a_length_is_refused(tmp_path, units):
 
 def test_a_preview_of_skin_needs_an_objs_unit(tmp_path):
     with pytest.raises(ValueError, match=r"a\.obj: it does not say its unit"):
-        Shape.of(write_obj(tmp_path / "a.obj")).pixels(8, curved=True)
+        Shape.of(write_obj(tmp_path / "a.obj")).pixels(8, Skin())
 
 
 def test_strips_restart_and_keep_their_winding(tmp_path):

@@ -46,8 +46,8 @@ def test_the_integral_over_a_face_is_the_plain_sum():
 
 def test_scattered_light_has_under_half_the_error_of_mean_curvature():
     errors = mesh_errors(HUMAN, skin.curvature(*face_relief(100)), count=1500)
-    assert errors["scattered"] < errors["mean", 1.0] / 2
-    assert errors["mean", 1.0] < errors["zero"]
+    assert errors["scattered"] < errors["mean", 1.5] / 2
+    assert errors["mean", 1.5] < errors["zero"]
 
 
 def test_a_plane_with_a_stray_vertex_is_lambert():

@@ -18,7 +18,7 @@ def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
-def mesh_errors(profile, mesh, blurs=(1.0,), count=4000):
+def mesh_errors(profile, mesh, blurs=(1.5,), count=4000):
     """The RMS error in red of each shader, from its packed bytes, under 16 lights from all sides."""
     at, tangents = points_on(mesh, count), mesh.tangents()
     lights = unit(np.random.default_rng(1).normal(size=(16, 3)))

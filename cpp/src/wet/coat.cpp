@@ -188,8 +188,8 @@ fit::Fit fit_gloss(Gloss gloss, const std::array<fit::Table, 2>& traced) {
 /// Over (cosine, roughness, coat_roughness): what enters the coat, less what the first lobe of a
 /// white base brings out, over what enters. The nodes are facets of that lobe, inside the coat.
 Target trapped_share(const Gloss& gloss) {
-  const QuadratureRule polar = gauss_legendre(40, 0.0, 1.0);
-  const QuadratureRule around = midpoint_rule(12, 0.0, kPi);
+  const QuadratureRule polar = gauss_legendre(64, 0.0, 1.0);
+  const QuadratureRule around = midpoint_rule(16, 0.0, kPi);
   Columns nodes = tensor_grid({polar.nodes, around.nodes});
   nodes.push_back(tensor_grid({polar.weights, around.nodes})[0]);
   for (double& azimuth : nodes[1]) {
@@ -225,6 +225,9 @@ fit::Fit fit_trapped(const Gloss& gloss) {
       .target = trapped_share(gloss)};
   problem.parameters[0].start = 0.3;
   problem.inputs[0].range = closed(0.05, 1);
+  // Most coats are nearly smooth, and grazing light brings little energy.
+  problem.weight =
+      pointwise([](std::span<const double> x) { return (0.3 + x[0]) * (1.0 + exp(-5.0 * x[2])); });
   problem.parameters.push_back({"margin_slope", closed(0.05, 2), 0.3});
   problem.parameters.push_back({"least_margin", closed(0.01, 1), 0.05});
   problem.model = [&](const Exprs& x, const Exprs& c) {
@@ -234,7 +237,7 @@ fit::Fit fit_trapped(const Gloss& gloss) {
     return Exprs{trapped_form(x[0], base, x[2], c, kTrappedDegree)};
   };
   return fit::solve(problem,
-                    {.power = 4, .starts = 1, .grid = 14, .probes = 256, .iterations = 30});
+                    {.power = 4, .starts = 1, .grid = 13, .probes = 256, .iterations = 30});
 }
 
 fit::Fit fit_mean_trapped(const Gloss& gloss, const fit::Fit& trapped) {

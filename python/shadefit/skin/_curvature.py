@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Doubles = NDArray[np.float64]
 
 #: In mm. For human skin, this brings the LUT nearest to the integral over a mesh.
-BLUR = 1.0
+BLUR = 1.5
 
 _formulas = {formula.name: formula for formula in _skin.mesh_formulas()}
 
