@@ -26,13 +26,30 @@ include(cmake/library.cmake)
 
 if(SHADEFIT_PYTHON)
   file(GLOB bindings CONFIGURE_DEPENDS cpp/bindings/*.cpp)
-  pybind11_add_module(_core NO_EXTRAS ${bindings})
+  if(SHADEFIT_TARGET_PYTHON)
+    # A cross build cannot run the Python that it is for, so it links to that Python's DLL.
+    cmake_path(REPLACE_FILENAME SHADEFIT_TARGET_PYTHON include OUTPUT_VARIABLE python_headers)
+    add_library(_core MODULE ${bindings})
+    target_include_directories(_core SYSTEM PRIVATE ${python_headers} ${pybind11_ROOT}/../../../include)
+    target_link_libraries(_core PRIVATE ${SHADEFIT_TARGET_PYTHON})
+    target_compile_definitions(_core PRIVATE MS_WIN64)
+    set_target_properties(_core PROPERTIES PREFIX "" SUFFIX $ENV{SETUPTOOLS_EXT_SUFFIX})
+  else()
+    find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+    find_package(pybind11 3.1 CONFIG REQUIRED)
+    pybind11_add_module(_core NO_EXTRAS ${bindings})
+  endif()
   target_link_libraries(_core PRIVATE shadefit)
   target_compile_definitions(_core PRIVATE SHADEFIT_VERSION="${PROJECT_VERSION}")
   # Bindings hold no loops, and take far longer to compile at higher levels.
   target_compile_options(_core PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
   install(TARGETS _core DESTINATION shadefit COMPONENT python)
+  if(SKBUILD)
+    # A wheel has no C++ library, so its CMake package holds only shadefit_bake().
+    install(FILES cmake/shadefitBake.cmake RENAME shadefitConfig.cmake
+            DESTINATION ${SKBUILD_DATA_DIR}/share/cmake/shadefit COMPONENT python)
+  endif()
 endif()
 
 if(SHADEFIT_TESTS)

@@ -2,8 +2,9 @@
 
 include(CheckSourceCompiles)
 check_source_compiles(CXX [[
+  #include <mdspan>
   #include <version>
-  static_assert(__cpp_lib_mdspan && __cpp_lib_format && __cpp_lib_ranges_to_container &&
+  static_assert(__cpp_lib_format && __cpp_lib_ranges_to_container &&
                 __cpp_lib_ranges_zip && __cpp_lib_ranges_enumerate && __cpp_lib_to_chars);
   int main() {}
 ]] SHADEFIT_HAS_CXX23)

@@ -13,7 +13,9 @@ shadefit_require(Eigen3 libeigen3-dev eigen eigen eigen3 CONFIG)
 shadefit_require(Ceres libceres-dev ceres-solver ceres-solver ceres CONFIG)
 shadefit_require(xsimd libxsimd-dev xsimd xsimd xsimd CONFIG)
 shadefit_require(Boost libboost-dev libboost-devel boost boost-math CONFIG)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND NOT WIN32)
+shadefit_require(SPIRV-Headers spirv-headers spirv-headers spirv-headers spirv-headers CONFIG)
+# The generated code needs the System V calling convention, which MSVC does not offer.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
   shadefit_require(xbyak libxbyak-dev xbyak xbyak xbyak CONFIG)
 endif()
 
@@ -22,8 +24,7 @@ if(SHADEFIT_TESTS)
 endif()
 
 if(SHADEFIT_PYTHON)
-  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
   execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
                   OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
-  find_package(pybind11 3.1 CONFIG REQUIRED)
 endif()

@@ -11,7 +11,7 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS cpp/include/*.h)
 target_sources(shadefit PUBLIC FILE_SET HEADERS BASE_DIRS cpp/include FILES ${headers})
 target_include_directories(shadefit PRIVATE cpp/src)
 target_link_libraries(shadefit PRIVATE Ceres::ceres Threads::Threads
-  "$<BUILD_INTERFACE:Eigen3::Eigen;Boost::boost>")
+  "$<BUILD_INTERFACE:Eigen3::Eigen;Boost::boost;SPIRV-Headers::SPIRV-Headers>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(shadefit PUBLIC
     "$<BUILD_INTERFACE:SHELL:-include ${PROJECT_SOURCE_DIR}/cpp/src/shared_format.h>")
@@ -57,5 +57,6 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shadefit)
 write_basic_package_version_file(shadefitConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(TARGETS shadefit EXPORT shadefitTargets FILE_SET HEADERS)
 install(EXPORT shadefitTargets NAMESPACE shadefit:: DESTINATION ${package_folder})
-install(FILES cmake/shadefitConfig.cmake ${PROJECT_BINARY_DIR}/shadefitConfigVersion.cmake
+install(FILES cmake/shadefitConfig.cmake cmake/shadefitBake.cmake
+              ${PROJECT_BINARY_DIR}/shadefitConfigVersion.cmake
         DESTINATION ${package_folder})

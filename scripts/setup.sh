@@ -38,8 +38,8 @@ check_cmake() {
 
 for_bake() {
   check_cmake
-  packages ccache ninja-build python3-dev python3-venv \
-    libboost-dev libceres-dev libeigen3-dev libxbyak-dev libxsimd-dev
+  packages ccache glslang-tools ninja-build python3-dev python3-venv \
+    libboost-dev libceres-dev libeigen3-dev libxbyak-dev libxsimd-dev spirv-headers
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
   [[ -x .venv/bin/uv ]] || .venv/bin/pip install --quiet uv
   # Only the Python side: make builds the extension, and puts it beside the sources.
@@ -49,7 +49,7 @@ for_bake() {
 
 for_test() {
   packages clang-22 clang-format-22 clang-tidy-22 libgtest-dev \
-    glslang-tools libvulkan1 mesa-vulkan-drivers
+    libvulkan1 mesa-vulkan-drivers sollya
   group test
 }
 

@@ -2,6 +2,7 @@
 #include <pybind11/functional.h>
 
 #include "common.h"
+#include "shadefit/expr/composed.h"
 #include "shadefit/fit/families.h"
 #include "shadefit/lut/smallest.h"
 #include "shadefit/search/search.h"
@@ -32,6 +33,9 @@ void bind_tracing(py::module_& m) {
         return expr::operation(op, operands);
       },
       "name"_a, "operands"_a);
+  m.def("cost_of", [](const Tape& tape) { return expr::cost_of(tape); }, "tape"_a);
+  m.def("composed", expr::composed, "name"_a, "x"_a);
+  m.def("composed_names", expr::composed_names);
   m.def(
       "lower",
       [](const Exprs& inputs, const Exprs& outputs) { return expr::lower(inputs, outputs); },

@@ -1,6 +1,6 @@
 #include "call.h"
 #include "shadefit/emit/header.h"
-#include "shadefit/eval/precision.h"
+#include "shadefit/eval/mixed.h"
 
 namespace shadefit::bindings {
 namespace {
@@ -103,6 +103,10 @@ void bind_formula(py::module_& m) {
           },
           py::kw_only(), "half"_a = false,
           "How far float32, or half precision, is from double at worst.")
+      .def("in_half", expr::in_mixed_precision, "tolerance"_a = expr::kSafeInHalf, long_call(),
+           "The same function, in half precision wherever that keeps it within the tolerance.")
+      .def_property_readonly("half_steps",
+                             [](const Formula& f) { return std::ranges::count(f.tape().steps, true, &expr::Step::half); })
       .def("sample_domain", &Formula::sample_domain, "count"_a, "seed"_a = 0,
            "Valid arguments, as one array per lane. Many lie on the domain's edges.")
       .def(

@@ -62,6 +62,7 @@ void bind_products(py::module_& m) {
           },
           "luts"_a)
       .def("formula", &Products::formula, "name"_a, py::return_value_policy::copy)
+      .def("half_forms", &Products::half_forms, long_call())
       .def("with_lookups", &Products::with_lookups, long_call())
       .def("constants_header", &Products::constants_header);
 }

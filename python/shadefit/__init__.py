@@ -10,7 +10,9 @@ from typing import Any
 from ._core import Formula, __version__, instruction_set, set_thread_count, thread_count
 from ._custom.families import polynomial, rational
 from ._custom.fitting import fit
+from ._custom.importing import shader
 from ._custom.searching import search
+from ._custom.simplifying import simplify
 from ._custom.tabulating import tabulate
 from ._fit import Fit
 from ._lut import Lut
@@ -26,6 +28,8 @@ __all__ = [
     "rational",
     "search",
     "set_thread_count",
+    "shader",
+    "simplify",
     "tabulate",
     "thread_count",
 ]

@@ -50,7 +50,9 @@ def publish(namespace: dict[str, Any], formulas: Iterable[Formula]) -> Published
 
 
 def reduce(formula: Formula) -> Any:
-    """Pickle by name, as Python does with functions."""
+    """Pickle by name, as Python does with functions, or else as the call that made it."""
+    if "_remake" in vars(formula):
+        return vars(formula)["_remake"], ()
     if "__module__" not in vars(formula):
         raise TypeError(f"pickle the fit, LUT or material that {formula.name} came from instead")
     return formula.name

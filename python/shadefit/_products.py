@@ -38,6 +38,9 @@ class Products:
         core = _core.Products(_core.Header(name, summary, formulas), [fit._core for fit in fits])
         return Products(core, files).with_luts(luts)
 
+    def half_forms(self) -> "Products":
+        return Products(self._core.half_forms())
+
     def with_luts(self, luts: Sequence[Lut]) -> "Products":
         return Products(self._core.with_luts([lut._measured() for lut in luts]), self._files)
 

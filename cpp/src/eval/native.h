@@ -9,8 +9,13 @@
 namespace shadefit::expr {
 
 struct NativeCode {
-  /// One block. Returns false if a value was outside its limits.
+  /// One block. Returns false if a value was outside its limits. It follows System V's calling
+  /// convention everywhere.
+#ifdef __MINGW64__
+  using Loop = bool(__attribute__((sysv_abi)) *)(std::byte* frame, const void* const* streams);
+#else
   using Loop = bool (*)(std::byte* frame, const void* const* streams);
+#endif
 
   struct Stage {
     Loop loop;

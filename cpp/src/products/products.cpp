@@ -4,6 +4,8 @@
 #include <format>
 #include <stdexcept>
 
+#include "shadefit/eval/mixed.h"
+
 namespace shadefit {
 
 const expr::Formula& formula_named(std::span<const expr::Formula> formulas, std::string_view name) {
@@ -42,6 +44,21 @@ expr::Header Products::with_lookups() const {
     whole.formulas.push_back(table.lookup());
   }
   return whole;
+}
+
+Products Products::half_forms() const {
+  Products half{{.name = header.name + "_half",
+                 .summary = std::format(
+                     "The main functions of the {} header, in half precision wherever that keeps "
+                     "them within {} (relative, above 1). They take and return floats.",
+                     header.name, expr::kSafeInHalf),
+                 .formulas = {}}};
+  for (const expr::Formula& formula : header.formulas) {
+    if (std::ranges::contains(header.start_with, formula.function()->name)) {
+      half.header.formulas.push_back(expr::in_mixed_precision(formula));
+    }
+  }
+  return half;
 }
 
 expr::Header Products::constants_header() const {

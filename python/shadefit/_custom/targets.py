@@ -233,6 +233,10 @@ class Target:
         )
         return tape if is_same else None
 
+    def output_count(self) -> int:
+        middle = [np.mean(ends, keepdims=True) for ends in self.domain.values()]
+        return len(self.function(middle) if self.function else self.y or [])
+
     def interpolated(self) -> Callable[[Columns], Columns]:
         """The function, or a table's rows joined by straight lines. They must fill a grid."""
         if self.function or not self.x or not self.y:

@@ -11,6 +11,7 @@ from .._products import Products
 from ..io.files import PathLike, check_writable, reading, remove, writing_in
 from ..io.outputs import digest_of, digest_on_disk, publish
 from ..io.schema import Schema, check_version
+from .kept import NotSearchedError
 from .products import facts_of, files_of, headers_of
 from .recipe import Options, Recipe
 
@@ -85,7 +86,7 @@ def _contents(headers: list[Products], options: Options) -> dict[str, bytes]:
     return {name: text for header in headers for name, text in files_of(header, options).items()}
 
 
-def bake(recipe: Recipe, folder: PathLike, previews: bool = False) -> list[Path]:
+def bake(recipe: Recipe, folder: PathLike, previews: bool = False, report: bool = True) -> list[Path]:
     """Bake into the folder, and return the files. If it fails, the folder is as it was."""
 
     def figures() -> Mapping[str, Any]:
@@ -94,25 +95,29 @@ def bake(recipe: Recipe, folder: PathLike, previews: bool = False) -> list[Path]
         return previews_of(recipe)
 
     make = functools.partial(headers_of, recipe)
-    return write_folder(make, recipe.options, Path(folder), figures if previews else dict)
+    return write_folder(make, recipe.options, Path(folder), (figures if previews else dict) if report else None)
 
 
 def write_folder(
     make: Callable[[], list[Products]],
     options: Options,
     folder: Path,
-    make_figures: Callable[[], Mapping[str, Any]] = dict,
+    make_figures: Callable[[], Mapping[str, Any]] | None = dict,
     command: str = "bake",
 ) -> list[Path]:
-    """The makers do the slow work, and are called only once the folder is known to be usable."""
-    from .report import render_report
+    """The makers do the slow work, and are called only once the folder is known to be usable.
 
+    With no `make_figures` there is no report.
+    """
     folder = folder.expanduser()
     check_writable(folder, is_folder=True)
     _earlier_files(folder, command)
-    figures, headers = make_figures(), make()
+    figures, headers = make_figures() if make_figures else None, make()
     files = _contents(headers, options)
-    files[REPORT] = render_report(headers, figures).encode()
+    if figures is not None:
+        from .report import render_report
+
+        files[REPORT] = render_report(headers, figures).encode()
     digests = {name: digest_of(name, content) for name, content in files.items()}
     files[MANIFEST] = _manifest(options, headers, digests, command)
     with writing_in(folder):
@@ -132,11 +137,14 @@ def stale_files(recipe: Recipe, folder: PathLike) -> list[str]:
     earlier = _earlier_files(folder)
     if not earlier:
         return [MANIFEST]
-    headers = headers_of(recipe)
+    try:
+        headers = headers_of(recipe, may_search=False)
+    except NotSearchedError as error:
+        return [str(error)]
     files = _contents(headers, recipe.options)
     digests = {name: digest_of(name, content) for name, content in files.items()}
     # The report's pictures vary with matplotlib's version, and its numbers are in the manifest.
-    digests[REPORT] = earlier.get(REPORT, "")
+    digests |= {REPORT: earlier[REPORT]} if REPORT in earlier else {}
     digests[MANIFEST] = digest_of(MANIFEST, _manifest(recipe.options, headers, digests))
     changed = [name for name, digest in digests.items() if digest_on_disk(folder / name) != digest]
     return changed + _left_over(folder, earlier, digests)

@@ -9,6 +9,7 @@ from .._products import Products
 from .._progress import progress
 from ..io.lut_files import encode_for
 from . import topics
+from .kept import Keeper
 from .recipe import LutOptions, Options, Recipe
 
 
@@ -19,12 +20,14 @@ def _as_stored(lut: Lut, options: LutOptions) -> Lut:
     return lut.with_texel(options.texel) if options.texel else lut
 
 
-def headers_of(recipe: Recipe) -> list[Products]:
+def headers_of(recipe: Recipe, may_search: bool = True) -> list[Products]:
     """Runs the fits and bakes the tables."""
+    headers = list(recipe.own.products(Keeper(recipe.folder, may_search)))
+    for name, settings in progress(recipe.topics.items(), "fitting"):
+        headers += topics.load(name).bake(settings)
     return [
         header.with_luts([_as_stored(lut, recipe.options.luts) for lut in header.luts])
-        for name, settings in progress(recipe.topics.items(), "fitting")
-        for header in topics.load(name).bake(settings)
+        for header in headers
     ]
 
 

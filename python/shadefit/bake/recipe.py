@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
@@ -11,6 +12,7 @@ from .._core import SUFFIXES
 from ..io.files import PathLike, reading
 from ..io.schema import Schema, check_version, identifier, refuse_unknown_keys
 from . import topics
+from .own_jobs import OwnJobs
 
 VERSION = 1
 _MAX_BYTES = 1 << 20
@@ -49,19 +51,25 @@ class Recipe:
     options: Options
     #: Each topic to bake, with its settings.
     topics: dict[str, Schema]
+    own: OwnJobs
+    #: Where searched formulas are kept.
+    folder: Path
 
     @staticmethod
     def parse(data: dict[str, Any], folder: PathLike = "") -> "Recipe":
-        """From a recipe's tables. One that names no topic bakes them all."""
+        """From a recipe's tables. One that names no topic and no job bakes every topic."""
         check_version(data, VERSION)
-        refuse_unknown_keys(data, [*Options.model_fields, *topics.NAMES])
+        refuse_unknown_keys(data, [*Options.model_fields, *OwnJobs.model_fields, *topics.NAMES])
+        own = {key: data[key] for key in OwnJobs.model_fields if key in data}
         named = [name for name in topics.NAMES if name in data]
         return Recipe(
-            Options.parse({key: value for key, value in data.items() if key not in named}),
+            Options.parse({key: data[key] for key in data if key in Options.model_fields}),
             {
                 name: topics.load(name).Settings.parse(data.get(name, {}), name, folder=folder)
-                for name in named or topics.NAMES
+                for name in (named if named or own else topics.NAMES)
             },
+            OwnJobs.parse(own, folder=folder),
+            Path(folder),
         )
 
 

@@ -17,7 +17,7 @@ from .._lut import Lut
 from .._products import Products
 from ..io.saved_fit import encode
 from ..io.schema import Name, Schema
-from ..io.tables import read_table
+from .own_targets import table_target
 
 
 class _Naming(Schema):
@@ -28,20 +28,10 @@ class TableJob:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments = arguments
         self._name = _Naming.parse({"name": arguments.name}).name
-        table = read_table(arguments.table)
-        given = arguments.inputs
-        outputs = arguments.outputs or [c for c in table if c not in (given or list(table)[:-1])]
-        inputs = given or [column for column in table if column not in outputs]
-        if not inputs or not outputs:
-            raise ValueError(f"{arguments.table} needs at least one input and one output column")
-        if len({*inputs, *outputs}) < len(inputs + outputs):
-            raise ValueError("a column is named twice among the inputs and outputs")
+        self._target, self._domain, inputs, outputs = table_target(
+            arguments.table, arguments.inputs, arguments.outputs
+        )
         self._titles = inputs
-        self._target = tuple(choose("a column", title, table) for title in inputs + outputs)
-        self._domain = {
-            name: (float(column.min()), float(column.max()))
-            for name, column in zip(identifiers(inputs), self._target, strict=False)
-        }
         self._described = f"{', '.join(outputs)} as a function of {', '.join(inputs)}"
         self.summary = [self._described]
 
@@ -50,10 +40,10 @@ class TableJob:
         if arguments.model:
             model, params = parse_model(arguments.model, self._titles)
             options = {"name": "model", "relative": arguments.relative, "seed": arguments.seed}
-            return [fit(model, self._target, self._domain, params, starts=32, **options)]
+            return [fit(model, self._target, self._domain, params, starts=32, precision=arguments.precision, **options)]
         data = Target.of(self._target, self._domain)
         best = custom.best_rational(
-            pose(data, "model", "", relative=arguments.relative),
+            pose(data, "model", "", relative=arguments.relative, precision=arguments.precision),
             arguments.max_ops,
             custom.Options(power_of("max"), 2, arguments.seed % 2**64, 0),
         )
@@ -78,7 +68,7 @@ class TableJob:
         found = search(
             self._target, self._domain, arguments.max_ops, arguments.seconds, arguments.seed,
             steps=arguments.steps, transcendental_price=arguments.transcendental_price,
-            name="formula", relative=arguments.relative,
+            precision=arguments.precision, name="formula", relative=arguments.relative,
         )  # fmt: skip
         fits += [f.renamed(f"formula_{index + 1}") for index, f in enumerate(found.front[:-1])]
         fits.append(found)

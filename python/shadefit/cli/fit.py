@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0)
     add("--transcendental-price", type=int, default=1, metavar="N", help="in ops (default: 1)")
     add("--relative", action="store_true", help="minimise the formulas' relative error")
+    add("--precision", choices=["float", "half"], default="float", help="of the formulas")
     add("--lut-error", type=float, metavar="E", help="default: the best formula's max error")
     add("--name", default="fit", help="of the header")
     add("--prefix", default="sf_", help="of every name in it")

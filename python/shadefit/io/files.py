@@ -2,12 +2,14 @@
 
 import contextlib
 import contextvars
+import functools
 import logging
 import os
 import secrets
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 PathLike = str | os.PathLike[str]
 Bytes = bytes | bytearray
@@ -16,11 +18,41 @@ Pieces = list[Bytes]
 
 _log = logging.getLogger("shadefit")
 _locked: contextvars.ContextVar[tuple[Path, ...]] = contextvars.ContextVar("locked", default=())
+_watchers: list[set[Path]] = []
+_WRITES = os.O_WRONLY | os.O_RDWR
+
+
+def note_read(path: PathLike) -> None:
+    """Tells `files_read` of a file that something other than Python opened."""
+    sys.audit("shadefit.read", path)
+
+
+@functools.cache
+def _watch_reads() -> None:
+    # An audit hook sees what users' own Python code opens, too. It cannot be removed again.
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        is_read = event == "shadefit.read" or (event == "open" and not arguments[2] & _WRITES)
+        if is_read and _watchers and isinstance(arguments[0], str | os.PathLike):
+            _watchers[-1].add(Path(arguments[0]).absolute())
+
+    sys.addaudithook(hook)
+
+
+@contextlib.contextmanager
+def files_read() -> Iterator[set[Path]]:
+    """Collects the files that any thread tries to read."""
+    _watch_reads()
+    _watchers.append(set())
+    try:
+        yield _watchers[-1]
+    finally:
+        _watchers.pop()
 
 
 @contextlib.contextmanager
 def reading(path: PathLike) -> Iterator[Path]:
     """Prefixes the file's name to any ValueError raised while it is being read."""
+    note_read(path)
     try:
         yield Path(path)
     except UnicodeDecodeError:

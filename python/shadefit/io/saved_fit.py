@@ -42,12 +42,14 @@ class _SavedFit(Schema):
     relative: bool
     max_error: float
     rms_error: float
-    # Version 1 had none of these five.
+    # Version 1 had none of these six.
     precision: Literal["float", "half"] = "float"
     proven_error: float | None = None
     held_out_error: float | None = None
     remarks: list[str] = []
     digest: str = ""
+    #: For a recipe's search: a hash of its target and its settings.
+    made_from: str = ""
     # The first steps are the inputs, then the parameters: by name, or else in the order above.
     steps: list[_Step]
     outputs: list[_Index]
@@ -57,11 +59,11 @@ class _SavedFit(Schema):
 
 def _digest(saved: _SavedFit) -> str:
     """Of all that the stated errors rest on, so that an edit to any of it is noticed."""
-    facts = saved.model_dump(exclude={"name", "summary", "provenance", "source", "digest"})
+    facts = saved.model_dump(exclude={"name", "summary", "provenance", "source", "digest", "made_from"})
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def encode(fit: _core.Fit) -> bytes:
+def encode(fit: _core.Fit, made_from: str = "") -> bytes:
     steps = [dict(zip(_Step.model_fields, step, strict=True)) for step in fit.model.steps]
     fields = {
         "format": "shadefit fit",
@@ -82,6 +84,7 @@ def encode(fit: _core.Fit) -> bytes:
         "proven_error": fit.proven_error,
         "held_out_error": fit.held_out_error,
         "remarks": fit.remarks,
+        "made_from": made_from,
         "steps": steps,
         "outputs": fit.model.outputs,
         "preview_inputs": [column.tolist() for column in fit.preview.x],
@@ -129,11 +132,21 @@ def _fit_of(saved: _SavedFit) -> _core.Fit:
     )
 
 
-def decode(content: bytes) -> _core.Fit:
-    """A file that was edited, or is from version 1, is checked again on its stored points."""
+def _parsed(content: bytes) -> _SavedFit:
     data = json.loads(content)
     check_version(data, VERSION)
-    saved = _SavedFit.parse(data)
+    return _SavedFit.parse(data)
+
+
+def origin_of(content: bytes) -> tuple[str, bool]:
+    """Its `made_from`, and whether it has been edited since it was saved."""
+    saved = _parsed(content)
+    return saved.made_from, saved.digest != _digest(saved)
+
+
+def decode(content: bytes) -> _core.Fit:
+    """A file that was edited, or is from version 1, is checked again on its stored points."""
+    saved = _parsed(content)
     columns = saved.preview_inputs, saved.preview_target
     if tuple(map(len, columns)) != (len(saved.inputs), len(saved.outputs)) or (
         len({len(column) for part in columns for column in part}) > 1

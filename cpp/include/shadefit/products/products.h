@@ -44,6 +44,8 @@ struct Products {
   }
   /// The header to emit.
   [[nodiscard]] expr::Header with_lookups() const;
+  /// A header of the functions that this one starts with, in mixed precision.
+  [[nodiscard]] Products half_forms() const;
   /// A header of constants alone, for users who write their own shader code.
   [[nodiscard]] expr::Header constants_header() const;
 };
