@@ -38,7 +38,9 @@ class Products:
         core = _core.Products(_core.Header(name, summary, formulas), [fit._core for fit in fits])
         return Products(core, files).with_luts(luts)
 
+    @functools.cached_property
     def half_forms(self) -> "Products":
+        """The functions that the header starts with, in mixed precision."""
         return Products(self._core.half_forms())
 
     def with_luts(self, luts: Sequence[Lut]) -> "Products":

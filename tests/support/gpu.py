@@ -14,6 +14,7 @@ import wgpu
 WORKGROUP = 64
 _FEATURES = (
     "float32-filterable",
+    "shader-f16",
     "texture-compression-bc",
     "texture-format16bit-norm",
     "timestamp-query",
@@ -40,7 +41,7 @@ def module_code(language, source):
     with tempfile.TemporaryDirectory() as folder:
         text, binary = Path(folder, "shader.comp"), Path(folder, "shader.spv")
         text.write_text(source)
-        hlsl = ["-D", "-e", "main"] if language == "hlsl" else []
+        hlsl = ["-D", "-e", "main", "--hlsl-enable-16bit-types"] if language == "hlsl" else []
         run_tool("glslangValidator", "-V", *hlsl, text, "-o", binary)
         return binary.read_bytes()
 

@@ -96,7 +96,8 @@ def faults_in(batch, results):
                 f"{[float(column[point]) for column in inputs]} ({wrong.sum()} such values)"
             )
         # Or a formula that float32 ruins would pass, by being uncertain everywhere.
-        if (share := np.mean(error <= (1e-2 if batch.textures else 1e-3) * size)) < 0.98:
+        is_coarse = batch.textures or formula.half_steps
+        if (share := np.mean(error <= (1e-2 if is_coarse else 1e-3) * size)) < 0.98:
             faults.append(f"{formula.name}: only {share:.1%} of its results are accurate")
     return faults
 

@@ -56,6 +56,7 @@ for (unsigned i = 0; i < count; ++i) {{
 }}
 """
 _PROGRAMS = {"glsl": _GLSL, "hlsl": _HLSL, "wgsl": _WGSL, "cpp": _CPP}
+_HALVES = {"glsl": "float16_t", "hlsl": "half", "wgsl": "f16", "cpp": "float"}
 _TEXTURES = {
     "glsl": "layout(binding = {binding}) uniform texture{rank}D image{index};",
     "hlsl": "[[vk::binding({binding})]] Texture{rank}D<float4> image{index};",
@@ -75,7 +76,9 @@ def program(language, header, body, images=()):
         _TEXTURES[language].format(binding=3 + index, index=index, rank=2 + image.is_volume)
         for index, image in enumerate(images)
     ]
-    return _PROGRAMS[language].format(header=header, body=body, textures="\n".join(textures))
+    text = _PROGRAMS[language].format(header=header, body=body, textures="\n".join(textures))
+    # WGSL's directives come before any declaration.
+    return "enable f16;\n" * ("\nenable f16;" in header) + text.replace("\nenable f16;", "")
 
 
 def call_statement(language, header, formula, name_of, lane_in, lane_out):
@@ -86,6 +89,8 @@ def call_statement(language, header, formula, name_of, lane_in, lane_out):
         for argument in (a for a in formula.arguments if a.parameter == index):
             lanes = ", ".join(lane_in(lanes_read + k) for k in range(argument.lanes))
             values.append(f"{vector_type(language, argument.lanes)}({lanes})")
+            if formula.is_half:
+                values[-1] = f"{_HALVES[language]}({values[-1]})"
             lanes_read += argument.lanes
         if not values:
             values = [f"image{[t.parameter for t in formula.textures].index(index)}"]
@@ -106,6 +111,7 @@ def call_statement(language, header, formula, name_of, lane_in, lane_out):
         field += "_value" * bool(field and re.search(rf"\b{field}_value[;:]", header))
         whole = f"value.{field}" if field else "value"
         results += [whole] if lanes == 1 else [f"{whole}.{lane}" for lane in "xyzw"[:lanes]]
+    results = [f"{vector_type(language, 1)}({x})" if formula.is_half else x for x in results]
     lines += [lane_out(k, result) for k, result in enumerate(results)]
     return "{\n" + "\n".join(lines) + "\n}"
 
