@@ -1,5 +1,8 @@
 # make bake   set up, build, and bake every topic into out/
 # make test   set up, build, and run every test and linter
+# make wheel  build self-contained wheels for Linux and Windows into dist/
+# make docs   build the manual as a site, in build/site
+# make notebook  open the notebooks in JupyterLab
 # make bench  run the benchmarks
 # make fits   refresh the committed results in fits/
 # make format reformat the code, and refresh the extension's type stubs
@@ -10,6 +13,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell nproc)
 CPP = $(shell find cpp tests -name '*.cpp' -o -name '*.h')
 
 .PHONY: bake test bench fits format build build-tests check-cpp check-python check-notebooks lint tidy
+.PHONY: wheel docs notebook
 
 bake: build
 	$(BIN)/shadefit bake -o out
@@ -21,6 +25,20 @@ bench: build-tests
 	scripts/setup.sh packages libllvm19  # Mitsuba miscompiles with older ones
 	scripts/setup.sh group bench
 	$(BIN)/python tests/benchmarks/run.py $(ONLY)
+
+wheel:
+	scripts/setup.sh packages ccache ninja-build
+	scripts/wheels.sh linux
+	scripts/wheels.sh windows
+
+docs: build
+	scripts/setup.sh group docs
+	$(BIN)/python scripts/build_docs.py
+
+notebook: build
+	scripts/setup.sh packages libvulkan1 mesa-vulkan-drivers
+	scripts/setup.sh group notebook
+	$(BIN)/jupyter lab notebooks
 
 fits: build
 	$(BIN)/python scripts/refresh_fits.py $(ONLY)

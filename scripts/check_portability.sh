@@ -23,22 +23,22 @@ check_address() {
   cpp_tests address -DSHADEFIT_KERNEL_FLAGS=-fno-sanitize=all \
     -DCMAKE_CXX_FLAGS="-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-maybe-uninitialized"
   build/address/shadefit_tests --gtest_brief=1
-  make build
+  make build-tests
   # Lanes past the end of a block hold stale values, which are computed on and never used.
   valgrind --quiet --undef-value-errors=no --error-exitcode=1 build/shadefit_tests --gtest_brief=1
 }
 
 check_thread() {
-  scripts/setup.sh packages libclang-rt-dev
+  scripts/setup.sh packages clang-22 libclang-rt-22-dev
   cpp_tests thread -DSHADEFIT_KERNEL_FLAGS=-fno-sanitize=all \
-    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS="-O1 -fsanitize=thread"
+    -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="-O1 -fsanitize=thread"
   # Its shadow memory does not get on with the address randomisation of recent kernels.
   SHADEFIT_THREADS=4 setarch -R build/thread/shadefit_tests --gtest_brief=1
 }
 
 check_old() {
   scripts/setup.sh packages qemu-user
-  make build
+  make build-tests
   qemu-x86_64 -cpu Nehalem build/shadefit_tests --gtest_brief=1
 }
 
@@ -51,7 +51,7 @@ check_arm() {
   mkdir -p "$sysroot"/{lists,cache/archives}/partial
   "${apt[@]}" update
   "${apt[@]}" install -y --download-only --no-install-recommends \
-    libblas-dev liblapack-dev libceres-dev libfmt-dev libgtest-dev
+    libblas-dev liblapack-dev libceres-dev libgtest-dev
   for package in "$sysroot"/cache/archives/*.deb; do dpkg -x "$package" "$sysroot"; done
   local libraries=$sysroot/usr/lib/aarch64-linux-gnu
   # Unpacking makes no "alternatives" links, and Ceres's package file names absolute paths.
@@ -61,7 +61,7 @@ check_arm() {
   cpp_tests arm -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_FLAGS="-O1 -Wno-psabi" \
     -DCMAKE_PREFIX_PATH="$sysroot/usr" -DBoost_DIR="$(sed -n 's/^Boost_DIR:PATH=//p' build/CMakeCache.txt)" \
-    -DFastFloat_DIR="$(sed -n 's/^FastFloat_DIR:PATH=//p' build/CMakeCache.txt)" \
+    -DSPIRV-Headers_DIR="$(sed -n 's/^SPIRV-Headers_DIR:PATH=//p' build/CMakeCache.txt)" \
     -Dxsimd_DIR="$(sed -n 's/^xsimd_DIR:PATH=//p' build/CMakeCache.txt)" \
     -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$search"
   qemu-aarch64 -L "$sysroot" -E LD_LIBRARY_PATH="$search" build/arm/shadefit_tests --gtest_brief=1
@@ -71,7 +71,7 @@ check_conda() {
   local prefix=$root/build/conda/env folder=build/conda/objects
   make build
   [[ -d $prefix ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
-    'python<3.15' pip cxx-compiler gtest ceres-solver eigen xsimd libboost-devel fast_float fmt xbyak
+    'python<3.15' pip gcc=16 gxx=16 gtest ceres-solver eigen xsimd libboost-devel spirv-headers xbyak
   local run=(micromamba run --prefix "$prefix")
   CMAKE_CXX_COMPILER_LAUNCHER=ccache "${run[@]}" pip install --quiet --group test . \
     -Cbuild-dir="$folder" -Ccmake.define.SHADEFIT_TESTS=ON

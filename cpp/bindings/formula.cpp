@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "call.h"
 #include "shadefit/emit/header.h"
 #include "shadefit/eval/mixed.h"
@@ -88,6 +90,10 @@ void bind_formula(py::module_& m) {
       .def_property_readonly("is_half", [](const Formula& f) { return f.function()->half; })
       .def_property_readonly("tape", &Formula::tape)
       .def_property_readonly("cost", &Formula::cost)
+      .def_property_readonly("equation", [](const Formula& f) {
+        return expr::statements_of(*f.function()) | std::views::split(std::string_view("; ")) |
+               std::views::join_with(std::string_view(";\n")) | std::ranges::to<std::string>();
+      }, "Its steps, as HLSL statements.")
       .def("describe", [](const Formula& f) { return expr::describe(f); })
       .def(
           "emit",
@@ -150,6 +156,7 @@ void bind_header(py::module_& m) {
     suffixes[py::str(name)] = expr::file_suffix(expr::language_named(name));
   }
   m.attr("SUFFIXES") = suffixes;
+  m.def("at_most", expr::at_most, "value"_a, "digits"_a = 2);
   m.def("emitted_name", expr::emitted_name, "prefix"_a, "header"_a, "name"_a);
 }
 

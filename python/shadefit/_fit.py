@@ -128,14 +128,18 @@ class Fit:
         """
         return (self.formula if clamp else self._core.formula(False)).emit(language, prefix)
 
-    def plot(self) -> Figure:
-        """The target, the fit and the error."""
+    def plot(self, rival: Fit | None = None) -> Figure:
+        """The target, the fit and the error of each output, beside those of a rival."""
         from .plot.results import plot_fit
 
         x, target = self._core.preview.x, np.transpose(self._core.preview.y)
         title = f"{self.name}: {self._core.error_text()}; {self.ops} ops"
         fitted = np.reshape(self(*x), target.shape)
-        return plot_fit(x, target, fitted, list(self.domain), self.relative, title)
+        versions = {"fit": fitted}
+        if rival:
+            inside = [np.clip(c, *ends) for c, ends in zip(x, rival.domain.values(), strict=True)]
+            versions["rival"] = np.transpose(_core.custom.evaluate(rival._core.code(), inside))
+        return plot_fit(x, target, versions, list(self.domain), self.relative, title)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON that `Fit.load` opens, in this and every later version."""

@@ -13,7 +13,7 @@ def documented(formula: Formula) -> Formula:
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     vars(formula).update(
         __name__=formula.name,
-        __doc__="\n".join(formula.describe()),
+        __doc__="\n".join([*formula.describe(), "", formula.equation]),
         __signature__=inspect.Signature(
             [
                 inspect.Parameter(

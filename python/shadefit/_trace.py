@@ -175,8 +175,8 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
     return a if a_max is None else _min(a, a_max)
 
 
-def _sign(x: Any) -> Any:
-    return _where(x < 0, -1.0, x > 0)
+def _composed(name: str) -> Callable[[Any], Traced]:
+    return lambda x: Traced(custom.composed(name, expr_of(x)))
 
 
 _UFUNCS: dict[str, Callable[..., Any]] = {
@@ -185,7 +185,8 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
     **{"minimum": _min, "fmin": _min, "maximum": _max, "fmax": _max},
     **{"absolute": _abs, "fabs": _abs, "negative": _op("negate"), "positive": lambda x: x},
     **{"arccos": _op("acos"), "arctan2": _op("atan2"), "power": _power, "float_power": _power},
-    **{"sign": _sign, "clip": _clip},
+    **{n: _composed(n) for n in custom.composed_names()},
+    "clip": _clip,
     "greater": lambda a, b: _less(b, a),
     "greater_equal": lambda a, b: _less_equal(b, a),
     "equal": lambda a, b: _less_equal(_abs(a - b), 0.0),
@@ -195,25 +196,15 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("logical_not", "invert"), lambda a: _where(a, 0.0, 1.0)),
     "square": lambda x: x * x,
     "reciprocal": lambda x: 1.0 / x,
-    "cbrt": lambda x: _sign(x) * abs(x) ** (1 / 3),
+    "cbrt": lambda x: np.sign(x) * abs(x) ** (1 / 3),
     "hypot": lambda a, b: _sqrt(a * a + b * b),
     "log10": lambda x: _op("log2")(x) * math.log10(2),
     "log1p": lambda x: _log(1.0 + x),
     "expm1": lambda x: _exp(x) - 1.0,
-    "tan": lambda x: _sin(x) / _cos(x),
-    "arcsin": lambda x: math.pi / 2 - _op("acos")(x),
-    "arctan": lambda x: _op("atan2")(x, 1.0),
-    "sinh": lambda x: 0.5 * (_exp(x) - _exp(-x)),
-    "cosh": lambda x: 0.5 * (_exp(x) + _exp(-x)),
-    # The cap keeps the power inside float32, where tanh is 1 anyway.
-    "tanh": lambda x: 1.0 - 2.0 / (_op("exp2")(_min(x * (2 / math.log(2)), 100.0)) + 1.0),
-    "ceil": lambda x: -_floor(-x),
-    "trunc": lambda x: _sign(x) * _floor(abs(x)),
     "floor_divide": lambda a, b: _floor(a / b),
     "remainder": lambda a, b: a - b * _floor(a / b),
     "heaviside": lambda x, at_zero: _where(x < 0, 0.0, _where(x > 0, 1.0, at_zero)),
-    **dict.fromkeys(("radians", "deg2rad"), lambda x: x * (math.pi / 180)),
-    **dict.fromkeys(("degrees", "rad2deg"), lambda x: x * (180 / math.pi)),
+    **{"deg2rad": _composed("radians"), "rad2deg": _composed("degrees")},
 }
 
 

@@ -15,6 +15,23 @@ constexpr double kCold = 0.1;
 constexpr int kIterations = 20;
 /// A guided edit takes about as long as this many random ones.
 constexpr std::int64_t kStepsAnEdit = 6;
+/// With more inputs each op gains less, so the same heat would melt everything.
+constexpr double kCoolerWithMoreInputs = 2.5;
+/// A move that saves an op may raise the error by this share.
+constexpr double kWorthOfAnOp = 0.03;
+/// This share of the walks starts anew, and the others from a leader.
+constexpr double kFreshShare = 0.5;
+/// This share of the new walks starts from the user's formula or the traced target.
+constexpr double kOriginShare = 0.4;
+constexpr double kWalkStepsAnOp = 200.0;
+constexpr double kWalkShareOfPast = 0.3;
+constexpr int kShorteningTries = 1;
+/// These shares of the steps are guided by the residual.
+constexpr double kGuidedShare = 0.1;
+constexpr double kGuidedShareOfOneInput = 0.02;
+constexpr double kRebuildShare = 0.3;
+constexpr double kChanceToTrimAgain = 0.5;
+constexpr double kChanceToGrowAgain = 0.3;
 
 }  // namespace
 
@@ -59,12 +76,12 @@ std::int64_t Chain::restart(const Commons& commons) {
   budget_ = options_.max_ops -
             (random_.uniform() < 0.8 ? 0 : static_cast<int>(random_.below(spare / 2 + 1)));
   const Candidate& parent = commons.leaders[std::max(0, budget_ - static_cast<int>(random_.below(3)))];
-  const bool afresh = !std::isfinite(parent.score) || random_.uniform() < knob(11, 0.5);
+  const bool afresh = !std::isfinite(parent.score) || random_.uniform() < kFreshShare;
   Program program = afresh ? seed_program(inputs_, outputs_, budget_ / options_.transcendental_price, commons.points, random_)
                            : parent.program;
   std::int64_t steps = 0;
   const std::size_t origins = commons.origins.size();
-  const bool is_origin = next_origin_ < origins || (origins > 0 && afresh && random_.uniform() < knob(12, 0.4));
+  const bool is_origin = next_origin_ < origins || (origins > 0 && afresh && random_.uniform() < kOriginShare);
   if (is_origin) {
     budget_ = next_origin_ < origins ? options_.max_ops : budget_;
     program = commons.origins[next_origin_ < origins ? next_origin_ : random_.below(origins)];
@@ -79,18 +96,17 @@ std::int64_t Chain::restart(const Commons& commons) {
 
   // Walks lengthen with the search, so a short search still cools and a long one goes deep.
   const double length =
-      max(knob(13, 200.0) * budget_, knob(14, 0.3) * static_cast<double>(steps_taken_)) * random_.uniform(0.5, 1.5);
+      max(kWalkStepsAnOp * budget_, kWalkShareOfPast * static_cast<double>(steps_taken_)) * random_.uniform(0.5, 1.5);
   steps_left_ = static_cast<std::int64_t>(length) + steps;
   temperature_ = kHot * (afresh && !is_origin ? 1.0 : random_.uniform(0.3, 1.0));
-  // With more inputs each op gains less, so the same heat would melt everything.
-  temperature_ /= inputs_ > 1 ? knob(15, 2.5) : 1.0;
-  cooling_ = pow(knob(16, kCold / kHot), 1.0 / length);
+  temperature_ /= inputs_ > 1 ? kCoolerWithMoreInputs : 1.0;
+  cooling_ = pow(kCold / kHot, 1.0 / length);
   return steps;
 }
 
 double Chain::draw_threshold(int price) {
   const double allowance = -temperature_ * log(1.0 - random_.uniform()) +
-                           knob(17, 0.03) * (current_.program.price(options_.transcendental_price) - price);
+                           kWorthOfAnOp * (current_.program.price(options_.transcendental_price) - price);
   return current_.score * exp(allowance);
 }
 
@@ -131,13 +147,12 @@ std::int64_t Chain::guided_step(const Points& points) {
   const double hopeless = threshold / max(1.0, 0.9 * peakiness_);
   std::int64_t edits = 0;
   double error = 0.0;
-  const int tries = static_cast<int>(knob(18, 1));
-  if (price(child) == budget_ && random_.uniform() < knob(19, 0.3)) {
+  if (price(child) == budget_ && random_.uniform() < kRebuildShare) {
     // It tears down a little, and builds again.
     do {
-      error = guide.trim(child, tries, kInfinity);
+      error = guide.trim(child, kShorteningTries, kInfinity);
       ++edits;
-    } while (error < kInfinity && random_.uniform() < knob(20, 0.5));
+    } while (error < kInfinity && random_.uniform() < kChanceToTrimAgain);
     for (; error < kInfinity && price(child) < budget_; ++edits) {
       error = guide.grow(child, budget_ - price(child));
     }
@@ -146,9 +161,9 @@ std::int64_t Chain::guided_step(const Points& points) {
     do {
       error = guide.grow(child, 2 + options_.transcendental_price);
       ++edits;
-    } while (error < kInfinity && random_.uniform() < knob(21, 0.3));
+    } while (error < kInfinity && random_.uniform() < kChanceToGrowAgain);
     for (; error < hopeless && price(child) > budget_; ++edits) {
-      error = guide.trim(child, tries, hopeless);
+      error = guide.trim(child, kShorteningTries, hopeless);
     }
   }
   if (error < kInfinity && price(child) <= budget_) {
@@ -164,7 +179,7 @@ Shelf Chain::walk(const Commons& commons, std::int64_t steps) {
     adopt(Program(current_.program), commons.points);
     shelve();
   }
-  const double guided_share = inputs_ > 1 ? knob(0, 0.1) : knob(22, 0.02);
+  const double guided_share = inputs_ > 1 ? kGuidedShare : kGuidedShareOfOneInput;
   while (steps > 0 && Clock::now() < commons.deadline) {
     std::int64_t taken = 1;
     if (steps_left_ <= 0 || !std::isfinite(current_.score)) {

@@ -8,17 +8,17 @@
 
 namespace shadefit::search {
 
-double knob(int index, double fallback) {
-  static const auto values = [] {
-    std::array<double, 32> all{};
-    for (int i = 0; i < 32; ++i) {
-      const char* text = std::getenv(("K" + std::to_string(i)).c_str());
-      all[i] = text != nullptr ? std::atof(text) : NAN;
-    }
-    return all;
-  }();
-  return std::isnan(values[index]) ? fallback : values[index];
-}
+namespace {
+
+/// One growth screens about `kTermsTried` terms, at this many places in the program.
+constexpr int kSitesTried = 16;
+constexpr double kTermsTried = 256.0;
+constexpr int kNewLinesTried = 12;
+constexpr int kIterationsAfterGrowth = 8;
+constexpr int kIterationsAfterTrim = 4;
+constexpr std::size_t kWeakTermsTried = 2;
+
+}  // namespace
 
 namespace {
 
@@ -103,8 +103,8 @@ int Guide::price_of(const Program& program, const Screening& screening, int valu
 
 void Guide::add_trials(const Program& program, int room, Screening& screening) {
   const int values = program.inputs + program.size;
-  const int sites = std::min(static_cast<int>(knob(1, 16)), 2 * program.size + 1);
-  const double share = min(1.0, knob(2, 256) / (sites * (1.3 * values + screening.extra_count)));
+  const int sites = std::min(kSitesTried, 2 * program.size + 1);
+  const double share = min(1.0, kTermsTried / (sites * (1.3 * values + screening.extra_count)));
   for (int& i = screening.site_count; i < sites; ++i) {
     const auto line = static_cast<int>(random_.below(program.size + 1)) - 1;
     const int count = line < 0 ? program.outputs : operand_count(program.lines[line].kind);
@@ -161,20 +161,20 @@ double Guide::grow(Program& program, int room) {
   Spread spreads[kMaxValues];
   SHADEFIT_DISPATCH(survey)(program, points_, workspace_, spreads);
   Screening screening;
-  while (room > 1 && screening.extra_count + 2 <= knob(3, 12)) {
+  while (room > 1 && screening.extra_count + 2 <= kNewLinesTried) {
     add_extra(program, spreads, screening);
   }
   add_trials(program, room, screening);
-  SHADEFIT_DISPATCH(screen)(program, points_, static_cast<int>(knob(4, 2)), screening, workspace_);
+  SHADEFIT_DISPATCH(screen)(program, points_, fit::kLeastSquares, screening, workspace_);
 
   // Each choice values thrift differently, so that dear terms get their turn too.
-  const double thrift = random_.uniform(knob(5, 0.3), 1.0);
+  const double thrift = random_.uniform(0.3, 1.0);
   const Trial* best = nullptr;
   double highest = 0.0;
   for (const Trial& trial : std::span(screening.trials, screening.trial_count)) {
     if (trial.gain > 0.3 * highest / (1.0 + highest)) {
       const int price = 1 + int{trial.scales} + price_of(program, screening, trial.value);
-      const double worth = -std::log1p(-min(trial.gain, 0.9999)) / pow(price, thrift) * random_.uniform(knob(6, 0.6), 1.0);
+      const double worth = -std::log1p(-min(trial.gain, 0.9999)) / pow(price, thrift) * random_.uniform(0.6, 1.0);
       best = worth > highest ? &trial : best;
       highest = max(highest, worth);
     }
@@ -183,14 +183,14 @@ double Guide::grow(Program& program, int room) {
     return kInfinity;
   }
   apply(screening, *best, room, program);
-  return SHADEFIT_DISPATCH(tune)(program, points_, {static_cast<int>(knob(4, 2)), static_cast<int>(knob(7, 8))}, workspace_).norm;
+  return SHADEFIT_DISPATCH(tune)(program, points_, {fit::kLeastSquares, kIterationsAfterGrowth}, workspace_).norm;
 }
 
 std::vector<Program> Guide::without_weak_terms(Program& program, std::size_t count) {
   const Column constants = program.constants();
   const std::size_t n = constants.size();
   Column matrix(n * n);
-  if (!SHADEFIT_DISPATCH(covariance)(program, points_, static_cast<int>(knob(4, 2)), workspace_, matrix.data())) {
+  if (!SHADEFIT_DISPATCH(covariance)(program, points_, fit::kLeastSquares, workspace_, matrix.data())) {
     return {};
   }
   // Setting the constant c to 0 costs c^2 over its variance (Hassibi and Stork 1993).
@@ -201,7 +201,7 @@ std::vector<Program> Guide::without_weak_terms(Program& program, std::size_t cou
     for (int k = 0; k < operand_count(line.kind); index += line.operands[k++].is_constant() ? 1 : 0) {
       if (line.operands[k].is_constant() && line.kind == Kind::fma && k < 2) {
         const double cost = square(constants[index]) / matrix[index * n + index];
-        factors.emplace_back(std::isnan(cost) ? kInfinity : cost * exp2(random_.uniform(0.0, knob(8, 2))), i, index);
+        factors.emplace_back(std::isnan(cost) ? kInfinity : cost * exp2(random_.uniform(0.0, 2.0)), i, index);
       }
     }
   }
@@ -226,7 +226,7 @@ std::vector<Program> Guide::without_weak_terms(Program& program, std::size_t cou
 }
 
 double Guide::trim(Program& program, int tries, double hopeless) {
-  std::vector<Program> candidates = without_weak_terms(program, static_cast<std::size_t>(knob(9, 2)));
+  std::vector<Program> candidates = without_weak_terms(program, kWeakTermsTried);
   Spread spreads[kMaxValues];
   SHADEFIT_DISPATCH(survey)(program, points_, workspace_, spreads);
   for (int i = 0; i < tries; ++i) {
@@ -235,12 +235,12 @@ double Guide::trim(Program& program, int tries, double hopeless) {
     }
   }
   const auto tuner = SHADEFIT_DISPATCH(tune);
-  const int power = static_cast<int>(knob(4, 2));
+  const int power = fit::kLeastSquares;
   const int size = program.size;
   double lowest = kInfinity;
   double error = kInfinity;
   for (Program& candidate : candidates) {
-    const double found = tuner(candidate, points_, {power, static_cast<int>(knob(10, 4)), min(hopeless, error)}, workspace_).norm;
+    const double found = tuner(candidate, points_, {power, kIterationsAfterTrim, min(hopeless, error)}, workspace_).norm;
     // An edit that saves more lines may cost more.
     const double charged = found * pow(0.85, size - candidate.size);
     if (charged < lowest) {

@@ -33,6 +33,4 @@ class Guide {
   Random& random_;
 };
 
-double knob(int index, double fallback);
-
 }  // namespace shadefit::search

@@ -67,7 +67,7 @@ Judge::Judge(const fit::Problem& problem, const Options& options, const fit::Opt
   // Each constant needs several points, or it would fit them and nothing between.
   constexpr int kFewest[kMaxInputs] = {32, 96, 192, 320};
   const int for_budget = options.max_ops * (inputs == 1 ? 3 : 6) / 8 * 8;
-  points_->count = std::min(std::max(static_cast<int>(kFewest[inputs - 1] * knob(23, 1.0)) / 8 * 8, for_budget), kMaxPoints);
+  points_->count = std::min(std::max(kFewest[inputs - 1], for_budget), kMaxPoints);
   next_spare_ = first_spare_ = points_->count * 3 / 4;
   rows_ = spread_out(pool_.x, box_, points_->count);
   int slot = first_spare_;

@@ -16,6 +16,7 @@ namespace {
 
 /// A run that is bounded by steps has this many chains, whatever the machine.
 constexpr int kReproducibleChains = 16;
+constexpr int kChainsAThread = 4;
 /// Kept at each price, since the best on the search's points is not always the best once polished.
 constexpr std::size_t kFinalists = 3;
 /// The share of the time after which the chains stop, so that their results can be polished.
@@ -166,7 +167,7 @@ Search::Search(fit::Problem problem, const Options& options)
       }
     }
   }
-  const int chains = options.steps == UINT64_MAX ? static_cast<int>(knob(24, 4)) * parallel::thread_count() : kReproducibleChains;
+  const int chains = options.steps == UINT64_MAX ? kChainsAThread * parallel::thread_count() : kReproducibleChains;
   for (int i = 0; i < chains; ++i) {
     state.chains.emplace_back(static_cast<int>(state.problem.inputs.size()), state.judge.outputs(), state.options, i);
   }

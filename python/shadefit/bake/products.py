@@ -12,6 +12,9 @@ from . import topics
 from .kept import Keeper
 from .recipe import LutOptions, Options, Recipe
 
+_WITH_HALVES = {"hlsl", "glsl", "wgsl", "msl"}
+_HALVED = {"aniso", "fuzz", "skin", "wet"}
+
 
 def _as_stored(lut: Lut, options: LutOptions) -> Lut:
     # One lookup function has to serve every file of the table.
@@ -44,6 +47,9 @@ def files_of(header: Products, options: Options) -> dict[str, bytes]:
         if header.fits or header.constants:
             constants = header.emit_constants(language, options.prefix)
             files[f"{stem}_constants.{suffix}"] = constants.encode()
+    for language in sorted(_WITH_HALVES.intersection(options.languages)) * (header.name in _HALVED):
+        path = f"shaders/{language}/{header.half_forms.name}.{SUFFIXES[language]}"
+        files[path] = header.half_forms.emit(language, options.prefix).encode()
     for lut in header.luts:
         for extension in options.luts.formats:
             path = f"{lut_stem(header, lut)}.{extension}"

@@ -2,11 +2,13 @@
 
 import base64
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import jinja2
 from matplotlib.figure import Figure
 
 from .. import __version__
+from .._core import Formula, at_most
 from .._fit import Fit
 from .._lut import Lut
 from .._products import Products
@@ -18,10 +20,49 @@ def _embedded(figure: Figure) -> str:
     return base64.b64encode(png_of(figure, dpi=72)).decode()
 
 
+@dataclass(frozen=True)
+class _Entry:
+    """A fit or a LUT, as a row of the opening table and a section below it."""
+
+    header: str
+    formula: Formula
+    picture: str
+    error: str
+    cost: str
+    rival: str = ""
+    half: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.formula.name
+
+    @property
+    def anchor(self) -> str:
+        return f"{self.header}-{self.name}"
+
+
+def _entry(header: Products, result: Fit | Lut) -> _Entry:
+    error = at_most(result.max_error)
+    if isinstance(result, Lut):
+        size = f"{result.stored().nbytes:,} bytes"
+        return _Entry(header.name, result.lookup, _embedded(result.plot()), error, size)
+    rival = header.rivals.get(result.name)
+    return _Entry(
+        header.name,
+        result.formula,
+        _embedded(result.plot(rival)),
+        error + " of the value" * result.relative,
+        f"{result.ops} ops",
+        f"{at_most(rival.max_error)} in {rival.ops} ops ({rival.formula.about.source})" if rival else "",
+        at_most(result.half_error).replace("inf", "overflows"),
+    )
+
+
 def render_report(headers: Sequence[Products], figures: Mapping[str, Figure]) -> str:
-    results: list[Fit | Lut] = [fit for header in headers for fit in header.fits]
-    results += [lut for header in headers for lut in header.luts]
-    pictures = {result: _embedded(result.plot()) for result in progress(results, "plotting")}
+    results: list[tuple[Products, Fit | Lut]] = []
+    for header in headers:
+        results += [(header, fit) for fit in header.fits] + [(header, lut) for lut in header.luts]
+    entries = [_entry(*result) for result in progress(results, "plotting")]
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -31,7 +72,7 @@ def render_report(headers: Sequence[Products], figures: Mapping[str, Figure]) ->
     )
     return templates.get_template("report.html.jinja").render(
         headers=headers,
-        pictures=pictures,
+        entries=entries,
         previews={caption: _embedded(figure) for caption, figure in figures.items()},
         version=__version__,
     )

@@ -8,6 +8,9 @@ from matplotlib.figure import Figure
 from .._arrays import Columns
 from .figures import panel_row, plain
 
+#: By label: the values of the fit, and then of any rival, as (points, outputs).
+Versions = dict[str, Any]
+
 _CHANNEL_COLOURS = ("tab:red", "tab:green", "tab:blue", "tab:gray")
 
 
@@ -26,39 +29,54 @@ def _draw_field(axes: Any, x: Any, y: Any, values: Any, **style: Any) -> None:
     axes.figure.colorbar(image, ax=axes)
 
 
+def _plot_curves(x: Any, target: Any, versions: Versions, errors: Versions, name: str) -> Figure:
+    figure, (left, right) = panel_row(2)
+    order = np.argsort(x)
+    is_sparse = len(order) <= 40
+    for k, colour in enumerate(_colours(target.shape[1])):
+        label = "target" * (k == 0)
+        mark = "o" if is_sparse else "-"
+        left.plot(x[order], target[order, k], mark, color=colour, lw=4, alpha=0.3, label=label)
+        for (key, values), line in zip(versions.items(), ("-", "--"), strict=False):
+            left.plot(x[order], values[order, k], line, color=colour, lw=1, label=key * (k == 0))
+            right.plot(x[order], errors[key][order, k], "o" * is_sparse + line, color=colour)
+    left.legend(loc="best")
+    left.set(xlabel=name, title="value")
+    right.set(xlabel=name)
+    return figure
+
+
 def plot_fit(
-    x: Columns, target: Any, fitted: Any, names: list[str], relative: bool, title: str
+    x: Columns, target: Any, versions: Versions, names: list[str], relative: bool, title: str
 ) -> Figure:
     """Curves for one input, maps for two, and scatter plots for more."""
-    error = (fitted - target) / (np.abs(target) if relative else 1)
-    names = [plain(name) for name in names]
-    figure, (left, right) = panel_row(2)
+    scale, kind = (np.abs(target), "relative error") if relative else (1, "error")
+    errors = {key: (values - target) / scale for key, values in versions.items()}
+    names, outputs = [plain(name) for name in names], target.shape[1]
     # Fibres that stand upright, say, leave a two-input fit with a domain of no area.
-    is_curve = len(x) == 1 or (len(x) == 2 and np.allclose(x[0], x[1]))
-    if is_curve:
-        order = np.argsort(x[0])
-        is_sparse = len(order) <= 40
-        style = "o" if is_sparse else "-"
-        for k, colour in enumerate(_colours(target.shape[1])):
-            left.plot(x[0][order], target[order, k], style, color=colour, lw=4, alpha=0.3)
-            left.plot(x[0][order], fitted[order, k], color=colour, lw=1)
-            right.plot(x[0][order], error[order, k], style, color=colour)
-        left.set(xlabel=names[0], title=f"target ({'dots' if is_sparse else 'wide'}) and fit")
-        right.set(xlabel=names[0])
+    if len(x) == 1 or (len(x) == 2 and np.allclose(x[0], x[1])):
+        figure = _plot_curves(x[0], target, versions, errors, names[0])
+        figure.axes[1].set_title(kind)
     elif len(x) == 2:
-        worst = np.take_along_axis(error, np.abs(error).argmax(axis=1)[:, None], axis=1)[:, 0]
-        limit = max(np.abs(worst).max(), 1e-16)
-        _draw_field(left, x[0], x[1], target[:, 0])
-        _draw_field(right, x[0], x[1], worst, cmap="RdBu_r", vmin=-limit, vmax=limit)
-        left.set(xlabel=names[0], ylabel=names[1])
-        left.set_title("target" if target.shape[1] == 1 else "target, first output")
-        right.set(xlabel=names[0], ylabel=names[1])
+        figure, panels = panel_row(outputs + len(errors), size=(4.0, 3.2))
+        for k, axes in enumerate(panels[:outputs]):
+            _draw_field(axes, x[0], x[1], target[:, k])
+            axes.set_title("target" + f", output {k + 1}" * (outputs > 1))
+        for (key, error), axes in zip(errors.items(), panels[outputs:], strict=True):
+            worst = np.take_along_axis(error, np.abs(error).argmax(axis=1)[:, None], axis=1)[:, 0]
+            limit = max(np.abs(worst).max(), 1e-16)
+            _draw_field(axes, x[0], x[1], worst, cmap="RdBu_r", vmin=-limit, vmax=limit)
+            axes.set_title(f"{kind} of the {key}")
+        for axes in panels:
+            axes.set(xlabel=names[0], ylabel=names[1])
     else:
-        left.scatter(target, fitted, s=3)
-        right.scatter(target, error, s=3)
-        left.set(xlabel="target", ylabel="fit")
-        right.set(xlabel="target")
-    right.set_title("relative error" if relative else "error")
+        figure, (left, right) = panel_row(2)
+        for key, values in reversed(versions.items()):
+            left.scatter(target, values, s=3, label=key)
+            right.scatter(target, errors[key], s=3)
+        left.legend(loc="upper left")
+        left.set(xlabel="target", ylabel="approximation")
+        right.set(xlabel="target", title=kind)
     figure.suptitle(plain(title))
     return figure
 
