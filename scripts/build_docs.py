@@ -40,7 +40,9 @@ def reference(module: Any) -> Iterator[str]:
     yield f"# {module.__name__}\n\n{inspect.getdoc(module)}"
     for name, member in sorted(vars(module).items()):
         is_ours = str(getattr(member, "__module__", "")).startswith("shadefit")
-        is_public = name in getattr(module, "__all__", [name]) or isinstance(member, shadefit.Formula)
+        is_public = name in getattr(module, "__all__", [name]) or isinstance(
+            member, shadefit.Formula
+        )
         if name[0] == "_" or not (is_ours and is_public and callable(member)):
             continue
         yield entry(name, member, 2)

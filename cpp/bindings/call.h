@@ -18,9 +18,11 @@ struct Textures {
   void add(const expr::Argument& argument, py::handle image);
 };
 
-/// `values` has one object for each of the formula's arguments. `out` is null, or takes the results.
+/// `values` has one object for each of the formula's arguments. `out` is null, or takes the
+/// results.
 py::object call_on_arrays(py::handle self, const expr::Formula& formula,
-                          const std::vector<py::object>& values, const Textures& textures, py::handle out);
+                          const std::vector<py::object>& values, const Textures& textures,
+                          py::handle out);
 
 inline std::string shape_text(const py::array& array) { return py::str(array.attr("shape")); }
 

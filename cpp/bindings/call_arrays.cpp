@@ -94,11 +94,14 @@ std::vector<std::size_t> broadcast_shape(const Formula& formula, const std::vect
   return shape;
 }
 
-/// The array of `out` that takes a result. For a struct, `out` is a dict or has the fields as attributes.
-py::array destination_of(py::handle out, const std::string& field, const std::vector<std::size_t>& shape) {
+/// The array of `out` that takes a result. For a struct, `out` is a dict or has the fields as
+/// attributes.
+py::array destination_of(py::handle out, const std::string& field,
+                         const std::vector<std::size_t>& shape) {
   auto value = py::reinterpret_borrow<py::object>(out);
   if (!field.empty()) {
-    value = py::isinstance<py::dict>(out) ? out.attr("get")(field) : py::getattr(out, field.c_str(), py::none());
+    value = py::isinstance<py::dict>(out) ? out.attr("get")(field)
+                                          : py::getattr(out, field.c_str(), py::none());
   }
   const std::string name = field.empty() ? "out" : "out." + field;
   if (!py::isinstance<py::array>(value) || value.cast<py::array>().dtype().kind() != 'f' ||
@@ -106,8 +109,10 @@ py::array destination_of(py::handle out, const std::string& field, const std::ve
     throw py::type_error(name + " must be a writeable array of floats");
   }
   auto array = value.cast<py::array>();
-  if (!std::ranges::equal(std::span(array.shape(), array.ndim()), shape, [](auto a, auto b) { return std::cmp_equal(a, b); })) {
-    throw py::value_error(std::format("{} has shape {}, but the result has {}", name, shape_text(array),
+  if (!std::ranges::equal(std::span(array.shape(), array.ndim()), shape,
+                          [](auto a, auto b) { return std::cmp_equal(a, b); })) {
+    throw py::value_error(std::format("{} has shape {}, but the result has {}", name,
+                                      shape_text(array),
                                       std::string(py::str(py::tuple(py::cast(shape))))));
   }
   return array;
@@ -119,7 +124,9 @@ bool can_write_directly(const std::vector<py::array>& given, const py::dtype& dt
   static const py::handle may_share_memory = attribute_of("numpy", "may_share_memory");
   constexpr int kPacked = int{py::array::c_style} | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
   const py::array& array = given.back();
-  const auto overlaps = [&](const py::array& other) { return may_share_memory(array, other).cast<bool>(); };
+  const auto overlaps = [&](const py::array& other) {
+    return may_share_memory(array, other).cast<bool>();
+  };
   return array.dtype().equal(dtype) && (array.flags() & kPacked) == kPacked &&
          std::ranges::none_of(inputs, overlaps, &Input::array) &&
          std::ranges::none_of(textures.arrays, overlaps) &&
@@ -129,7 +136,8 @@ bool can_write_directly(const std::vector<py::array>& given, const py::dtype& dt
 }  // namespace
 
 py::object call_on_arrays(py::handle self, const Formula& formula,
-                          const std::vector<py::object>& values, const Textures& textures, py::handle out) {
+                          const std::vector<py::object>& values, const Textures& textures,
+                          py::handle out) {
   std::vector<Input> inputs;
   inputs.reserve(values.size());
   bool any_float32 = false;
@@ -168,9 +176,10 @@ py::object call_on_arrays(py::handle self, const Formula& formula,
     const bool is_direct = out && can_write_directly(given, dtype, inputs, textures);
     py::array& result = results.emplace_back(is_direct ? given.back() : py::array(dtype, full));
     for (int lane = 0; lane < field.lanes; ++lane) {
-      lanes_out.push_back({static_cast<std::byte*>(result.mutable_data()) + lane * result.itemsize(),
-                     narrow ? expr::Element::float32 : expr::Element::float64,
-                     {field.lanes * result.itemsize()}});
+      lanes_out.push_back(
+          {static_cast<std::byte*>(result.mutable_data()) + lane * result.itemsize(),
+           narrow ? expr::Element::float32 : expr::Element::float64,
+           {field.lanes * result.itemsize()}});
     }
   }
   {

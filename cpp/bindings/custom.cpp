@@ -41,8 +41,9 @@ void bind_tracing(py::module_& m) {
       [](const Exprs& inputs, const Exprs& outputs) { return expr::lower(inputs, outputs); },
       "inputs"_a, "outputs"_a);
   m.def(
-      "evaluate", [](const Tape& tape, const Columns& x) { return expr::evaluate_columns(tape, x); },
-      "tape"_a, "x"_a);
+      "evaluate",
+      [](const Tape& tape, const Columns& x) { return expr::evaluate_columns(tape, x); }, "tape"_a,
+      "x"_a);
   m.def(
       "replay", [](const Tape& tape, const Exprs& inputs) { return expr::replay(tape, inputs); },
       "tape"_a, "inputs"_a);
@@ -55,7 +56,8 @@ void bind_fitting(py::module_& m) {
   py::class_<fit::Pin>(m, "Pin").def(py::init<Column, Column>(), "at"_a, "values"_a);
   py::class_<fit::Options>(m, "Options")
       .def(py::init([](int power, int starts, std::uint64_t seed, std::size_t grid) {
-             return fit::Options{.power = power, .starts = starts, .seed = seed, .grid = grid, .thorough = true};
+             return fit::Options{
+                 .power = power, .starts = starts, .seed = seed, .grid = grid, .thorough = true};
            }),
            "power"_a, "starts"_a, "seed"_a, "grid"_a);
   py::class_<fit::Rational>(m, "Rational")
@@ -86,7 +88,8 @@ void bind_fitting(py::module_& m) {
       .def("with_family", fit::with_family, "family"_a, "materials"_a);
   m.def("solve", py::overload_cast<const Problem&, const fit::Options&>(fit::solve), "problem"_a,
         "options"_a, long_call());
-  m.def("solve_family", py::overload_cast<Problem, const fit::Rational&, const fit::Options&>(fit::solve),
+  m.def("solve_family",
+        py::overload_cast<Problem, const fit::Rational&, const fit::Options&>(fit::solve),
         "problem"_a, "family"_a, "options"_a, long_call());
   m.def("best_rational", fit::best_rational, "problem"_a, "max_ops"_a, "options"_a, long_call());
   m.def(
@@ -94,8 +97,10 @@ void bind_fitting(py::module_& m) {
       [](const Problem& problem, std::size_t materials, const fit::Rational& family,
          const fit::Options& options) {
         const fit::SecondStage form = fit::second_stage(
-            family, {problem.inputs.end() - static_cast<std::ptrdiff_t>(materials), problem.inputs.end()});
-        return fit::solve_two_stage({problem, materials}, [&](std::size_t) { return form; }, options);
+            family,
+            {problem.inputs.end() - static_cast<std::ptrdiff_t>(materials), problem.inputs.end()});
+        return fit::solve_two_stage(
+            {problem, materials}, [&](std::size_t) { return form; }, options);
       },
       "problem"_a, "materials"_a, "second_stage"_a, "options"_a, long_call());
 }
@@ -110,8 +115,10 @@ SHADEFIT_TOPIC(custom) {
   bindings::bind_fitting(m);
 
   py::class_<search::Options>(m, "SearchOptions")
-      .def(py::init<int, int, double, std::uint64_t, std::uint64_t, int, std::optional<expr::Tape>>(), "max_ops"_a,
-           "transcendental_price"_a, "seconds"_a, "steps"_a, "seed"_a, "power"_a, "start"_a);
+      .def(py::init<int, int, double, std::uint64_t, std::uint64_t, int,
+                    std::optional<expr::Tape>>(),
+           "max_ops"_a, "transcendental_price"_a, "seconds"_a, "steps"_a, "seed"_a, "power"_a,
+           "start"_a);
   py::class_<search::Search>(m, "Search")
       .def(py::init<fit::Problem, const search::Options&>(), "problem"_a, "options"_a)
       .def("run", &search::Search::run, long_call())

@@ -59,7 +59,8 @@ void bind_fit(py::module_& m) {
                     Column, Tape, bool, double, double, fit::Table, expr::Precision,
                     std::optional<double>, std::optional<double>, std::vector<std::string>>(),
            "name"_a, "about"_a, "inputs"_a, "parameter_names"_a, "constants"_a, "model"_a,
-           "relative"_a, "max_error"_a, "rms_error"_a, "preview"_a, "precision"_a, "proven_error"_a, "held_out_error"_a, "remarks"_a)
+           "relative"_a, "max_error"_a, "rms_error"_a, "preview"_a, "precision"_a, "proven_error"_a,
+           "held_out_error"_a, "remarks"_a)
       .def_readonly("name", &Fit::name)
       .def(
           "renamed",

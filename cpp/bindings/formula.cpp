@@ -90,10 +90,13 @@ void bind_formula(py::module_& m) {
       .def_property_readonly("is_half", [](const Formula& f) { return f.function()->half; })
       .def_property_readonly("tape", &Formula::tape)
       .def_property_readonly("cost", &Formula::cost)
-      .def_property_readonly("equation", [](const Formula& f) {
-        return expr::statements_of(*f.function()) | std::views::split(std::string_view("; ")) |
-               std::views::join_with(std::string_view(";\n")) | std::ranges::to<std::string>();
-      }, "Its steps, as HLSL statements.")
+      .def_property_readonly(
+          "equation",
+          [](const Formula& f) {
+            return expr::statements_of(*f.function()) | std::views::split(std::string_view("; ")) |
+                   std::views::join_with(std::string_view(";\n")) | std::ranges::to<std::string>();
+          },
+          "Its steps, as HLSL statements.")
       .def("describe", [](const Formula& f) { return expr::describe(f); })
       .def(
           "emit",
@@ -112,7 +115,9 @@ void bind_formula(py::module_& m) {
       .def("in_half", expr::in_mixed_precision, "tolerance"_a = expr::kSafeInHalf, long_call(),
            "The same function, in half precision wherever that keeps it within the tolerance.")
       .def_property_readonly("half_steps",
-                             [](const Formula& f) { return std::ranges::count(f.tape().steps, true, &expr::Step::half); })
+                             [](const Formula& f) {
+                               return std::ranges::count(f.tape().steps, true, &expr::Step::half);
+                             })
       .def("sample_domain", &Formula::sample_domain, "count"_a, "seed"_a = 0,
            "Valid arguments, as one array per lane. Many lie on the domain's edges.")
       .def(

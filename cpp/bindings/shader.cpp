@@ -18,13 +18,14 @@ SHADEFIT_TOPIC(_shader) {
         for (const auto& [argument, range] : ranges) {
           domains[argument] = range ? expr::Domain(*range) : expr::unit_vector();
         }
-        return shader::import_function(
-            bindings::read_span(words), {std::move(symbol), std::move(name), std::move(about),
-                                         std::move(directions), domains, std::move(constants)});
+        return shader::import_function(bindings::read_span(words),
+                                       {std::move(symbol), std::move(name), std::move(about),
+                                        std::move(directions), domains, std::move(constants)});
       },
       "words"_a, "symbol"_a, "name"_a, "about"_a, "directions"_a, "ranges"_a, "constants"_a,
       "A range of None stands for unit vectors.");
   m.def(
-      "source_files", [](const Words& words) { return shader::source_files(bindings::read_span(words)); },
+      "source_files",
+      [](const Words& words) { return shader::source_files(bindings::read_span(words)); },
       "words"_a);
 }

@@ -26,7 +26,9 @@ def sweep(seed, count=20):
             "JAX": best_time(warmed(in_jax(formula, arrays)), 0.1),
         }
         faster = min(peers, key=peers.get)
-        yield Row("2×10⁶ float32", ours, "Numba or JAX", peers[faster], note=f"{name}, against {faster}")
+        yield Row(
+            "2×10⁶ float32", ours, "Numba or JAX", peers[faster], note=f"{name}, against {faster}"
+        )
 
 
 def warmed(call):

@@ -1,5 +1,7 @@
 """Prints the table of docs/custom.md: the search against Operon and a polynomial. About 6 minutes."""
 
+import contextlib
+import re
 import sys
 from pathlib import Path
 
@@ -9,14 +11,17 @@ from pyoperon.sklearn import SymbolicRegressor
 import shadefit
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from support.shading_functions import DFG_DOMAIN, HELD_OUT, TUNED, dfg
+from support.shading_functions import HELD_OUT, TUNED
 
 SECONDS = 10
+REFITTED = 12
+#: A formula may have a pole, or a constant that is not finite.
+FAULTS = (ValueError, NameError, ArithmeticError, TypeError)
 NAMES = {name: getattr(np, name) for name in ("exp", "log", "sqrt", "sin", "cos", "abs")}
 
 
 def operon(target, domain, max_ops):
-    """The lowest max error among all of Operon's last population that are within the budget."""
+    """The lowest max error of Operon's best formulas within the budget, refitted for max error."""
     side = (1 - np.cos(np.linspace(0, np.pi, 128 if len(domain) == 1 else 16))) / 2
     axes = np.meshgrid(*(low + (high - low) * side for low, high in domain.values()))
     x = np.stack([axis.ravel() for axis in axes], axis=1)
@@ -26,23 +31,43 @@ def operon(target, domain, max_ops):
         optimizer_iterations=10, generations=10**6, max_evaluations=10**12, max_time=SECONDS,
         n_threads=shadefit.thread_count(), random_state=0,
     ).fit(np.asfortranarray(x), target(*x.T))  # fmt: skip
-    best = np.inf
     trees = [entry["tree"] for entry in regressor.pareto_front_]
     trees += [individual.Genotype for individual in regressor.individuals_[:1000]]
+    scored = []
     for text in {regressor.get_model_string(tree, 12).replace("^", "**") for tree in trees}:
-        try:
-            model = eval(
-                f"lambda {', '.join(f'X{i + 1}' for i in range(len(domain)))}: {text}", NAMES
-            )
+        with contextlib.suppress(*FAULTS):
+            model, params = with_free_constants(text, len(domain))
             inputs = shadefit._trace.inputs_named(list(domain))
-            tape = shadefit._trace.tape_of(inputs, [model(*inputs)])
-            rough = np.abs(model(*x.T) - target(*x.T)).max()
-            if rough < best and len(tape.steps) < 6 * max_ops:
-                found = shadefit.fit(model, target, domain)
-                best = min(best, found.max_error if found.ops <= max_ops else np.inf)
-        except (ValueError, NameError, ArithmeticError, TypeError):
-            pass  # It has a pole, or a constant that is not finite.
+            tape = shadefit._trace.tape_of(inputs, [model(*inputs, *params.values())])
+            rough = np.abs(model(*x.T, *params.values()) - target(*x.T)).max()
+            if np.isfinite(rough) and shadefit._core.custom.cost_of(tape).ops <= max_ops:
+                scored.append((rough, text))
+    best = np.inf
+    for _, text in sorted(scored)[:REFITTED]:
+        with contextlib.suppress(*FAULTS):
+            model, params = with_free_constants(text, len(domain))
+            best = min(best, shadefit.fit(model, target, domain, params, starts=2).max_error)
     return best
+
+
+def with_free_constants(text, inputs):
+    """The formula as a model. Its exponents, and factors of 1, which are free, stay fixed."""
+    params = {}
+
+    def parameter(number):
+        if float(number[0]) in (0, 1):
+            return number[0]
+        params[f"c{len(params)}"] = float(number[0])
+        return f"c{len(params) - 1}"
+
+    text = re.sub(r"\d+\.\d+", parameter, text)
+    names = [*(f"X{i + 1}" for i in range(inputs)), *params]
+    return eval(f"lambda {', '.join(names)}: {text}", NAMES), params
+
+
+def as_black_box(target):
+    """Operon sees only values, so our search may not start from the traced formula."""
+    return lambda *x: target(*(np.asarray(column, float) for column in x))
 
 
 def main():
@@ -52,7 +77,7 @@ def main():
         ratios = []
         for name, (target, domain) in functions.items():
             ops, degree = (6, 6) if len(domain) == 1 else (9, 3)
-            ours = shadefit.search(target, domain, ops, SECONDS).max_error
+            ours = shadefit.search(as_black_box(target), domain, ops, SECONDS).max_error
             rivals = (
                 operon(target, domain, ops),
                 shadefit.fit(shadefit.polynomial(degree), target, domain).max_error,
@@ -69,7 +94,6 @@ def main():
         print(
             f"| **{group}: geometric mean of the ratio** | | | {means[0]:.0f}× | {means[1]:.0f}× |"
         )
-    print(shadefit.search(dfg, DFG_DOMAIN, 11, 30))
 
 
 if __name__ == "__main__":

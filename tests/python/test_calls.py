@@ -185,3 +185,14 @@ def test_formulas_act_like_functions():
     ]
     assert "alpha in [0.15, 1]" in fuzz.p_s.__doc__
     assert pickle.loads(pickle.dumps(fuzz.p_s)) is fuzz.p_s
+
+
+@pytest.mark.parametrize("count", [7, 100_001])
+def test_out_takes_the_result_in_any_layout_and_may_be_an_input(count):
+    x = np.linspace(0.1, 1, count, dtype="f4")
+    expected = fuzz.layer_response(x, x[::-1], 0.3)
+    for out in (np.empty(count, "f4"), np.empty(2 * count, "f4")[::2], np.empty(count), x):
+        assert fuzz.layer_response(x, x[::-1], 0.3, out=out) is out
+        np.testing.assert_array_equal(out, expected)
+    with pytest.raises(ValueError, match="out has shape"):
+        fuzz.layer_response(x, x, 0.3, out=np.empty(3))

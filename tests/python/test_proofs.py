@@ -77,7 +77,10 @@ def test_a_narrow_spike_is_not_missed():
 def test_a_search_on_few_rows_is_tame_between_them():
     x, between = np.linspace(0, 1, 25), np.linspace(0, 1, 2001)
     result = search((x, np.sin(5 * x) * np.exp(-x)), max_ops=10, steps=4000)
-    assert np.abs(result(between) - np.sin(5 * between) * np.exp(-between)).max() < 2 * result.max_error
+    assert (
+        np.abs(result(between) - np.sin(5 * between) * np.exp(-between)).max()
+        < 2 * result.max_error
+    )
 
 
 def test_a_search_keeps_bounds_and_direction():
@@ -104,7 +107,9 @@ def test_a_good_start_keeps_its_basin():
         return a * np.exp(-fast * x) + b * np.exp(-slow * x)
 
     start = {"a": 1.2, "fast": 8, "b": 2.5, "slow": 0.6}
-    result = fit(two_decays, lambda x: two_decays(x, 1, 9, 3, 0.5), {"x": (0, 3)}, start, norm="rms")
+    result = fit(
+        two_decays, lambda x: two_decays(x, 1, 9, 3, 0.5), {"x": (0, 3)}, start, norm="rms"
+    )
     assert list(result.params.values()) == pytest.approx([1, 9, 3, 0.5], rel=1e-6)
 
 

@@ -30,9 +30,12 @@ GLSL_BODIES = {
     ),
     "float s = 0.; for (int i = 0; i < 5; i++) { if (i == 1) continue; if (s > y) break; s += x; } "
     "return s;": lambda x, y: next((k * x for k in range(4) if k * x > y), 4 * x),
-    "const float c[4] = float[](3., 1., 4., 1.5); return c[int(x + 2.)];": lambda x, _: (
-        [3, 1, 4, 1.5][int(x + 2)]
-    ),
+    "const float c[4] = float[](3., 1., 4., 1.5); return c[int(x + 2.)];": lambda x, _: [
+        3,
+        1,
+        4,
+        1.5,
+    ][int(x + 2)],
     "vec3 v = vec3(1); v[int(abs(x))] = y; return dot(v.zyx, vec3(1, 2, 3));": lambda x, y: (
         3 + 3 * y if abs(x) < 1 else 4 + 2 * y
     ),
@@ -114,7 +117,9 @@ def test_a_whole_fragment_shader_gives_one_of_its_functions():
     ],
 )
 def test_the_rest_is_refused_with_its_file_and_line(tmp_path, line, cause):
-    (tmp_path / "inner.glsl").write_text(f"uniform sampler2D image;\nfloat g(float x) {{\n{line}\n}}")
+    (tmp_path / "inner.glsl").write_text(
+        f"uniform sampler2D image;\nfloat g(float x) {{\n{line}\n}}"
+    )
     (tmp_path / "a.glsl").write_text('#include "inner.glsl"\nfloat f(float x) { return g(x); }')
     with pytest.raises(ValueError, match=rf"inner\.glsl:3: .*{cause}"):
         shader(tmp_path / "a.glsl", "f")

@@ -16,7 +16,9 @@ def test_the_drop_ins_are_within_half_a_percent(topic, language):
     header = default_headers(topic)[0].half_forms
     assert sum(formula.half_steps for formula in header.formulas) > 0
     for batch in batches_of([formula for formula in header.formulas if not formula.textures]):
-        rows = iter(execute(language, header.emit(language), header.name, batch).reshape(-1, POINTS))
+        rows = iter(
+            execute(language, header.emit(language), header.name, batch).reshape(-1, POINTS)
+        )
         for formula, exact in zip(batch.formulas, batch.exact, strict=True):
             error = np.abs([next(rows) for _ in exact] - exact) / np.maximum(1, np.abs(exact))
             assert error.max() <= 0.005, formula.name

@@ -33,7 +33,9 @@ def _statements(formula, index):
     ]
     for i, (op, operands, constant, _) in enumerate(formula.tape.steps):
         call = _SPELLINGS.get(op, f"np.{op}({{}})").format(*(f"v{k}" for k in operands), "")
-        yield f"v{i} = " + (lanes[i] if op == "input" else f"f32({constant})" if op == "constant" else call)
+        yield f"v{i} = " + (
+            lanes[i] if op == "input" else f"f32({constant})" if op == "constant" else call
+        )
 
 
 def _results(formula):
@@ -63,13 +65,16 @@ def in_numba(formula):
     lines.append("return " + ", ".join(f"r{n}" for n in range(len(results))))
     scope = {"np": np, "f32": np.float32, "prange": numba.prange, "minimum": min, "maximum": max}
     scope["where"] = numba.njit(inline="always")(lambda test, a, b: a if test else b)
-    return numba.njit(parallel=True, fastmath=True, error_model="numpy")(_defined(formula, lines, scope))
+    return numba.njit(parallel=True, fastmath=True, error_model="numpy")(
+        _defined(formula, lines, scope)
+    )
 
 
 def in_jax(formula, arrays):
     """A call with no arguments. The arrays are JAX's own already, so it pays for no copy."""
     packed = (
-        f"np.stack(np.broadcast_arrays({', '.join(r)}), -1)" if r[1:] else r[0] for r in _results(formula)
+        f"np.stack(np.broadcast_arrays({', '.join(r)}), -1)" if r[1:] else r[0]
+        for r in _results(formula)
     )
     lines = [*_statements(formula, "..."), f"return [{', '.join(packed)}]"]
     scope = {name: getattr(jnp, name) for name in ("minimum", "maximum", "where")}

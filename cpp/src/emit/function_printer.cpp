@@ -50,7 +50,8 @@ class FunctionPrinter {
         print_operation(*node);
       }
     }
-    statements_.push_back(code_of(*function_.result, function_.half).phrase.between("return ", ";"));
+    statements_.push_back(
+        code_of(*function_.result, function_.half).phrase.between("return ", ";"));
     if (!pi_.empty()) {
       statements_.insert(statements_.begin(), declaration(syntax_.dialect.local_constant, {}, pi_,
                                                           speller_.number(kPi, false)));
@@ -152,17 +153,19 @@ class FunctionPrinter {
     std::map<std::tuple<int, std::string>, Family> families;
     for (const Node* node : named) {
       const std::string stem = node->name.substr(0, node->name.find_last_not_of("0123456789") + 1);
-      const int source = static_cast<int>(
-          std::ranges::find(named, node->index, &Node::index) - named.begin());
+      const int source =
+          static_cast<int>(std::ranges::find(named, node->index, &Node::index) - named.begin());
       families[{source, stem}][{node->name.size(), node->name}].push_back(node);
     }
     for (const auto& [key, family] : families) {
-      declare_family(std::get<1>(key), family | std::views::values | std::ranges::to<std::vector>());
+      declare_family(std::get<1>(key),
+                     family | std::views::values | std::ranges::to<std::vector>());
     }
   }
 
   /// Each member of the family is the nodes of one constant.
-  void declare_family(const std::string& stem, const std::vector<std::vector<const Node*>>& family) {
+  void declare_family(const std::string& stem,
+                      const std::vector<std::vector<const Node*>>& family) {
     const bool half = function_.half;
     const bool is_array = family.size() >= kShortestArray &&
                           family.front()[0]->name == stem + "0" &&
@@ -206,8 +209,8 @@ class FunctionPrinter {
     const bool is_constant = node.operands[0]->op == Op::constant;
     const std::string_view local =
         is_constant ? syntax_.dialect.local_constant : syntax_.dialect.local;
-    statements_.push_back(
-        declaration(reassigned_.contains(&node) ? "{1}" : local, node.type, value.name, *value.code));
+    statements_.push_back(declaration(reassigned_.contains(&node) ? "{1}" : local, node.type,
+                                      value.name, *value.code));
     value.code = {value.name, Binds::atom, value.code->half};
   }
 
@@ -216,17 +219,18 @@ class FunctionPrinter {
     const bool is_vector = node.op == Op::construct && !node.type.record;
     const bool is_half = is_vector ? function_.half : node.type.half;
     const bool is_part = node.op == Op::member || value.idiom.kind == Idiom::Kind::swizzle;
-    const bool is_bare_struct = node.op == Op::construct && node.type.record &&
-                                syntax_.dialect.struct_value.open.empty();
+    const bool is_bare_struct =
+        node.op == Op::construct && node.type.record && syntax_.dialect.struct_value.open.empty();
     const Node* user = value.user;
     const bool is_whole_statement = user == nullptr || user->op == Op::let;
     const bool starts_chain =
         user != nullptr && user->operands[0].get() == &node && is_sum(node.op) && is_sum(user->op);
 
     const Code code = speller_.spell(node, value.idiom, is_half);
-    const bool is_long = !is_whole_statement &&
-                         code.phrase.nominal_width() > (starts_chain ? kWidestChain : kWidestOperand);
-    const bool is_shared = value.uses > 1 && !(node.op == Op::negate && is_named(*node.operands[0]));
+    const bool is_long = !is_whole_statement && code.phrase.nominal_width() >
+                                                    (starts_chain ? kWidestChain : kWidestOperand);
+    const bool is_shared =
+        value.uses > 1 && !(node.op == Op::negate && is_named(*node.operands[0]));
     if (is_part || !(is_shared || is_long || is_bare_struct)) {
       value.code = is_vector && !is_part ? std::nullopt : std::optional(code);
       return;
@@ -310,9 +314,9 @@ PrintedFunction print_function(const Function& function, const Syntax& syntax) {
 std::string print_record(const Record& record, const Syntax& syntax) {
   std::string text = std::format("struct {} {{\n", syntax.global(record.name));
   for (const Field& field : record.fields) {
-    text += std::format("    {}\n", fill_in(syntax.dialect.field,
-                                            syntax.type({.lanes = field.lanes}),
-                                            unreserved(field.name)));
+    text += std::format(
+        "    {}\n",
+        fill_in(syntax.dialect.field, syntax.type({.lanes = field.lanes}), unreserved(field.name)));
   }
   return std::format("{}{}\n", text, syntax.dialect.struct_end);
 }

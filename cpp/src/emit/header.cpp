@@ -63,7 +63,8 @@ class Definitions {
   }
 
   void add_constant(const Constant& constant) {
-    const std::string code = std::format("{} = {};\n",
+    const std::string code = std::format(
+        "{} = {};\n",
         fill_in(syntax_.dialect.global_constant, syntax_.type({}), syntax_.global(constant.name)),
         syntax_.literal(constant.value));
     if (claim(constant.name, code)) {
@@ -101,7 +102,8 @@ class Definitions {
         lines.push_back(std::move(half));
       }
     }
-    if (const auto use = header_.specialised.find(function.name); use != header_.specialised.end()) {
+    if (const auto use = header_.specialised.find(function.name);
+        use != header_.specialised.end()) {
       lines.insert(lines.begin() + 1, use->second);
     }
     text_ += "\n";

@@ -69,8 +69,8 @@ Idiom idiom_of(const Node& node, bool has_swizzles) {
   if (const Node* value = node.op == Op::select ? signed_value(node) : nullptr) {
     return {Kind::sign, {value}};
   }
-  return {Kind::plain, in | std::views::transform(&NodePtr::get) |
-                           std::ranges::to<std::vector<const Node*>>()};
+  return {Kind::plain,
+          in | std::views::transform(&NodePtr::get) | std::ranges::to<std::vector<const Node*>>()};
 }
 
 std::optional<FractionOfPi> as_fraction_of_pi(double value) {

@@ -45,8 +45,8 @@ void Machine<Real>::run(std::size_t count, std::span<const Upcoming> upcoming) {
 template class Machine<float>;
 template class Machine<double>;
 
-Columns evaluate_columns(const Tape& tape, const Columns& inputs,
-                         std::span<const double> constants, std::span<const TextureView> textures) {
+Columns evaluate_columns(const Tape& tape, const Columns& inputs, std::span<const double> constants,
+                         std::span<const TextureView> textures) {
   Column uniforms(inputs.size());
   uniforms.insert(uniforms.end(), constants.begin(), constants.end());
   std::vector<bool> is_uniform(inputs.size(), false);

@@ -12,8 +12,8 @@ namespace {
 
 using NodeSet = std::unordered_set<const Node*>;
 
-/// An operation that feeds a jump is left out. Its rounding does harm only in a sliver of the domain,
-/// which a search could miss.
+/// An operation that feeds a jump is left out. Its rounding does harm only in a sliver of the
+/// domain, which a search could miss.
 std::vector<const Node*> may_be_half(const Function& function) {
   const std::vector<const Node*> order = evaluation_order(std::span(&function.result, 1));
   NodeSet feeds_jump;
@@ -71,13 +71,16 @@ Formula in_mixed_precision(const Formula& formula, double tolerance) {
     parallel::for_each(nodes.size(), [&](std::size_t i) { harm[i] = error_of({nodes[i]}); });
     std::ranges::stable_sort(std::views::zip(harm, nodes), {},
                              [](const auto& pair) { return std::get<0>(pair); });
-    const auto first = [&](std::size_t count) { return without_loners(std::span(nodes).first(count)); };
+    const auto first = [&](std::size_t count) {
+      return without_loners(std::span(nodes).first(count));
+    };
     const auto counts = std::views::iota(1UZ, nodes.size() + 1);
     const auto too_many = std::ranges::partition_point(
         counts, [&](std::size_t count) { return error_of(first(count)) <= share * tolerance; });
     const NodeSet halves = first(share < 0.05 ? 0 : too_many - counts.begin());
 
-    Formula mixed(std::make_shared<const Function>(with_these_half(whole, halves)), formula.domains());
+    Formula mixed(std::make_shared<const Function>(with_these_half(whole, halves)),
+                  formula.domains());
     const WorstRounding worst = worst_rounding(mixed, Precision::float32);
     if (worst.error <= tolerance || halves.empty()) {
       return mixed;

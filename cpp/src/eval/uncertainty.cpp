@@ -103,8 +103,10 @@ Columns gpu_uncertainty(const Tape& tape, const Columns& inputs,
   for (int trial = 0; trial < kTrials; ++trial) {
     const Columns moved = evaluate_with(
         tape, inputs, textures, [&](const Step& step, double value, const Column& values) {
-          const double error = allowed_error(step, value, values, textures, texel_step) +
-                               (becomes_half[&step - tape.steps.data()] ? 0.5 * gap_at(value, Precision::half) : 0.0);
+          const double error =
+              allowed_error(step, value, values, textures, texel_step) +
+              (becomes_half[&step - tape.steps.data()] ? 0.5 * gap_at(value, Precision::half)
+                                                       : 0.0);
           return value + (random.below(2) == 0 ? error : -error);
         });
     for (std::size_t i = 0; i < exact.size(); ++i) {

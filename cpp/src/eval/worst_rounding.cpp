@@ -55,7 +55,8 @@ Columns offspring(const Formula& formula, const Columns& parents, std::size_t co
     if (random.uniform() < 0.1) {
       align_directions(formula, point, random);
     }
-    const double chance = random.uniform(1.0, 3.0) / static_cast<double>(formula.arguments().size());
+    const double chance =
+        random.uniform(1.0, 3.0) / static_cast<double>(formula.arguments().size());
     std::span<double> rest = point;
     for (const Argument& argument : formula.arguments()) {
       if (random.uniform() < chance) {

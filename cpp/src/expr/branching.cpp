@@ -88,8 +88,9 @@ std::pair<std::size_t, double> widest_side(const Box& box, std::span<const Range
   return widest;
 }
 
-Branching branch_and_bound(std::span<const Range> whole, const std::function<Bounder()>& make_bounder,
-                           const Effort& effort, std::size_t steps, bool keeps_centres) {
+Branching branch_and_bound(std::span<const Range> whole,
+                           const std::function<Bounder()>& make_bounder, const Effort& effort,
+                           std::size_t steps, bool keeps_centres) {
   Branching result{{.bound = -kInfinity}, Columns(whole.size())};
   Maximum& maximum = result.maximum;
   std::priority_queue<Piece> open;
@@ -110,8 +111,8 @@ Branching branch_and_bound(std::span<const Range> whole, const std::function<Bou
       }
     });
     for (Piece& piece : children | std::views::join) {
-      const auto centre = centre_of(piece.box) | std::views::transform(&Span::low) |
-                          std::ranges::to<Column>();
+      const auto centre =
+          centre_of(piece.box) | std::views::transform(&Span::low) | std::ranges::to<Column>();
       for (std::size_t side = 0; keeps_centres && side < centre.size(); ++side) {
         result.centres[side].push_back(centre[side]);
       }

@@ -26,8 +26,9 @@ struct Branching {
 
 /// Splits the boxes with the highest bounds, on all threads, with a result that does not depend on
 /// their number. One bound costs `steps` of the effort.
-Branching branch_and_bound(std::span<const Range> whole, const std::function<Bounder()>& make_bounder,
-                           const Effort& effort, std::size_t steps, bool keeps_centres = false);
+Branching branch_and_bound(std::span<const Range> whole,
+                           const std::function<Bounder()>& make_bounder, const Effort& effort,
+                           std::size_t steps, bool keeps_centres = false);
 
 /// The two halves of a box.
 std::array<Box, 2> halves_of(const Box& box, std::size_t side);

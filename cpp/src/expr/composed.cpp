@@ -35,7 +35,9 @@ const std::map<std::string, Expr (*)(const Expr&), std::less<>>& compositions() 
       {"cosh", [](X x) { return 0.5 * (exp(x) + exp(-x)); }},
       // The cap keeps the power inside float32, where tanh is 1 anyway.
       {"tanh",
-       [](X x) { return 1.0 - 2.0 / (exp2(min(x * (2.0 / std::numbers::ln2), Expr(100.0))) + 1.0); }},
+       [](X x) {
+         return 1.0 - 2.0 / (exp2(min(x * (2.0 / std::numbers::ln2), Expr(100.0))) + 1.0);
+       }},
       {"arcsinh", [](X x) { return sign_of(x) * log(abs(x) + sqrt(x * x + 1.0)); }},
       {"arccosh", [](X x) { return log(x + sqrt(x * x - 1.0)); }},
       {"arctanh", [](X x) { return 0.5 * log((1.0 + x) / (1.0 - x)); }},

@@ -14,7 +14,9 @@ Allowance allowance_of(Op op, const Span& a, const Span& b, Precision precision)
   const bool half = precision == Precision::half;
   const double ulp = format_of(precision).epsilon;
   const double near_one = a.low <= 2.0 && a.high >= 0.5 ? (half ? 0x1p-7 : 0x1p-21) : 0.0;
-  const auto exponential = [&](double exponent) { return ((half ? 1.0 : 3.0) + 2.0 * exponent) * ulp; };
+  const auto exponential = [&](double exponent) {
+    return ((half ? 1.0 : 3.0) + 2.0 * exponent) * ulp;
+  };
   const double arctangent = (half ? 5.0 : 4096.0) * ulp;
   switch (op) {
     case Op::add:
@@ -43,7 +45,8 @@ Allowance allowance_of(Op op, const Span& a, const Span& b, Precision precision)
     case Op::sin:
     case Op::cos:
       // Vulkan promises nothing past pi. There we assume that the angle is reduced in its format.
-      return {0.0, (half ? 0x1p-7 : 0x1p-11) + (a.magnitude() > kPi ? 2.0 * ulp * a.magnitude() : 0.0)};
+      return {0.0,
+              (half ? 0x1p-7 : 0x1p-11) + (a.magnitude() > kPi ? 2.0 * ulp * a.magnitude() : 0.0)};
     case Op::atan2:
       return {arctangent};
     case Op::acos: {
@@ -112,8 +115,9 @@ Drift drift_of(Op op, const Drift& a, const Drift& b, bool is_square, const Span
   const Allowance allowed = allowance_of(op, a.computed, b.computed, precision);
   const auto moved = [&](double end, double direction) {
     const bool is_correctly_rounded = op == Op::add || op == Op::subtract || op == Op::multiply;
-    return is_correctly_rounded ? rounded_towards(end, direction, precision)
-                                : end + direction * (allowed.relative * abs(end) + allowed.absolute);
+    return is_correctly_rounded
+               ? rounded_towards(end, direction, precision)
+               : end + direction * (allowed.relative * abs(end) + allowed.absolute);
   };
   Span computed{moved(unrounded.low, -1.0), moved(unrounded.high, 1.0)};
   const double smallest = format_of(precision).smallest_normal;
@@ -128,7 +132,8 @@ Drift drift_of(Op op, const Drift& a, const Drift& b, bool is_square, const Span
   const double apart = max(computed.high - exact.low, exact.high - computed.low);
   // A single point is not spared its allowance, since it stands for the points around it.
   const bool is_point = exact.width() == 0.0 && a.exact.width() == 0.0 && error < kInfinity;
-  return {exact, computed.narrowed(exact.widened(error)), error < apart || is_point ? error : apart};
+  return {exact, computed.narrowed(exact.widened(error)),
+          error < apart || is_point ? error : apart};
 }
 
 }  // namespace shadefit::expr

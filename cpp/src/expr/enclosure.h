@@ -15,7 +15,10 @@ class Enclosure {
  public:
   /// With a precision, the tape's constants must be rounded to it.
   Enclosure(const Tape& tape, std::optional<Precision> precision)
-      : tape_(tape), precision_(precision), models_(tape.steps.size()), drifts_(tape.steps.size()) {}
+      : tape_(tape),
+        precision_(precision),
+        models_(tape.steps.size()),
+        drifts_(tape.steps.size()) {}
 
   /// Returns false if some step may be undefined, or may overflow, in the box.
   bool run(std::span<const Span> box) {
@@ -49,8 +52,9 @@ class Enclosure {
       std::swap(models_[i].slopes[i], models_[i].slack);
     }
     // A shader is given only values of its own format, so its inputs have no error.
-    drifts_[i] = {span, precision_ ? Span{rounded(span.low, *precision_), rounded(span.high, *precision_)}
-                                   : span};
+    drifts_[i] = {span, precision_
+                            ? Span{rounded(span.low, *precision_), rounded(span.high, *precision_)}
+                            : span};
   }
 
   bool operate(std::size_t i) {
@@ -85,8 +89,9 @@ class Enclosure {
       return;
     }
     // Rounding may take the other arm, and so cost the whole jump between them.
-    const double jump =
-        condition.error > 0.0 ? Taylor<N>::difference(models_[a], models_[b]).span.magnitude() : 0.0;
+    const double jump = condition.error > 0.0
+                            ? Taylor<N>::difference(models_[a], models_[b]).span.magnitude()
+                            : 0.0;
     drifts_[i] = {models_[i].span, drifts_[a].computed.joined(drifts_[b].computed),
                   max(drifts_[a].error, drifts_[b].error) + jump};
   }

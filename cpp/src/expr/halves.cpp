@@ -59,7 +59,8 @@ Function expanded(const Function& function, Copies arguments, std::vector<NodePt
       return twin;
     }
     Copies bound;
-    for (const auto& [parameter, value] : std::views::zip(twin->callee->parameters, twin->operands)) {
+    for (const auto& [parameter, value] :
+         std::views::zip(twin->callee->parameters, twin->operands)) {
       bound[parameter.get()] = value;
     }
     return expanded(*twin->callee, std::move(bound), statements).result;

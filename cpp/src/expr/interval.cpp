@@ -24,7 +24,8 @@ Tape as_computed(const Tape& tape, std::optional<Precision> precision) {
 /// The exact and the computed maximum of a tape's outputs over a box.
 template <int N>
 auto output_bounder(const Tape& tape, std::optional<Precision> precision) {
-  return [outputs = tape.outputs.size(), code = Enclosure<N>(tape, precision)](const Box& box) mutable {
+  return [outputs = tape.outputs.size(),
+          code = Enclosure<N>(tape, precision)](const Box& box) mutable {
     code.run(box);
     std::pair highest{-kInfinity, -kInfinity};
     for (std::size_t i = 0; i < outputs; ++i) {
@@ -113,24 +114,27 @@ Maximum largest_error(const Tape& code, Precision precision, const Tape& target,
                           error_bounder<1>(tape, precision, target, relative));
     });
   };
-  return branch_and_bound(box, make_bounder, effort, tape.steps.size() + target.steps.size()).maximum;
+  return branch_and_bound(box, make_bounder, effort, tape.steps.size() + target.steps.size())
+      .maximum;
 }
 
 Columns resolving_points(const Tape& tape, std::span<const Range> box, double tolerance,
                          const Effort& effort) {
   const auto make_bounder = [&] {
     return with_followed_inputs(tape, [&](auto followed) {
-      return Bounder{[&tape, code = Enclosure<followed>(tape, std::nullopt)](const Box& part) mutable {
-        code.run(part);
-        double slack = 0.0;
-        for (std::size_t i = 0; i < tape.outputs.size(); ++i) {
-          slack = max(slack, code.model(i).slack);
-        }
-        return slack;
-      }};
+      return Bounder{
+          [&tape, code = Enclosure<followed>(tape, std::nullopt)](const Box& part) mutable {
+            code.run(part);
+            double slack = 0.0;
+            for (std::size_t i = 0; i < tape.outputs.size(); ++i) {
+              slack = max(slack, code.model(i).slack);
+            }
+            return slack;
+          }};
     });
   };
-  return branch_and_bound(box, make_bounder, {tolerance, effort.steps}, tape.steps.size(), true).centres;
+  return branch_and_bound(box, make_bounder, {tolerance, effort.steps}, tape.steps.size(), true)
+      .centres;
 }
 
 }  // namespace shadefit::expr

@@ -177,8 +177,9 @@ int TapeBuilder::add(Step step) {
   if (step.op == Op::add || step.op == Op::multiply) {
     std::sort(operands.begin(), operands.begin() + 2);
   }
-  const auto [entry, is_new] = known_.try_emplace({step.op, operands, step.value, step.source, step.half},
-                                                  static_cast<int>(tape_.steps.size()));
+  const auto [entry, is_new] =
+      known_.try_emplace({step.op, operands, step.value, step.source, step.half},
+                         static_cast<int>(tape_.steps.size()));
   if (is_new) {
     tape_.steps.push_back(step);
   }

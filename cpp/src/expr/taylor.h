@@ -1,5 +1,5 @@
-// Second-order Taylor models (Berz and Makino 1998). They see the cancellation between a fit and its
-// target, which intervals do not, and their slack shrinks with the cube of a box's size.
+// Second-order Taylor models (Berz and Makino 1998). They see the cancellation between a fit and
+// its target, which intervals do not, and their slack shrinks with the cube of a box's size.
 #pragma once
 
 #include <array>
@@ -31,7 +31,8 @@ struct Taylor {
   [[nodiscard]] double curve_size() const { return size_of(curves); }
   [[nodiscard]] double size() const { return abs(centre) + slope_size() + curve_size(); }
 
-  /// With its span cut to `known` and to the polynomial's. If that says less, it keeps only the span.
+  /// With its span cut to `known` and to the polynomial's. If that says less, it keeps only the
+  /// span.
   [[nodiscard]] Taylor within(const Span& known) const {
     if (!(slack <= known.width() + 4.0 * kOwnRounding * size() && std::isfinite(slack + size()))) {
       return anywhere_in(known);
@@ -223,9 +224,8 @@ struct Taylor {
       case Op::log2:
         return a.logarithm(op == Op::log ? 1.0 : std::numbers::log2e);
       case Op::pow:
-        return b.span.width() == 0.0
-                   ? a.raised(b.span.low)
-                   : product(b, a.logarithm(1.0)).within({}).exponential(1.0);
+        return b.span.width() == 0.0 ? a.raised(b.span.low)
+                                     : product(b, a.logarithm(1.0)).within({}).exponential(1.0);
       case Op::sin:
         return a.composed({sin(x), cos(x), -sin(x), 1.0});
       case Op::cos:

@@ -58,7 +58,9 @@ bool has_directions(const Problem& problem) {
   return std::ranges::any_of(problem.directions, [](int direction) { return direction != 0; });
 }
 
-bool is_bounded(const Range& range) { return std::isfinite(range.low) || std::isfinite(range.high); }
+bool is_bounded(const Range& range) {
+  return std::isfinite(range.low) || std::isfinite(range.high);
+}
 
 }  // namespace
 
@@ -100,7 +102,8 @@ void keep_within(const Range& bounds, Fit& fit) {
   const auto holds = [&](double limit, double side) {
     const Exprs x = placeholders(static_cast<int>(fit.inputs.size()));
     Exprs signed_outputs = fit(x);
-    std::ranges::transform(signed_outputs, signed_outputs.begin(), [&](const Expr& y) { return side * y; });
+    std::ranges::transform(signed_outputs, signed_outputs.begin(),
+                           [&](const Expr& y) { return side * y; });
     return std::isinf(limit) || expr::largest_output(expr::lower(x, signed_outputs), fit.box(),
                                                      fit.precision, {side * limit, 1e6})
                                         .bound <= side * limit;
@@ -111,12 +114,13 @@ void keep_within(const Range& bounds, Fit& fit) {
     return;
   }
   const bool is_free = bounds.low == 0.0 && bounds.high == 1.0;
-  const Range needed =
-      closed(holds_low && !is_free ? -kInfinity : expr::rounded_towards(bounds.low, 1.0, fit.precision),
-             holds_high && !is_free ? kInfinity : expr::rounded_towards(bounds.high, -1.0, fit.precision));
+  const Range needed = closed(
+      holds_low && !is_free ? -kInfinity : expr::rounded_towards(bounds.low, 1.0, fit.precision),
+      holds_high && !is_free ? kInfinity : expr::rounded_towards(bounds.high, -1.0, fit.precision));
   const Exprs arguments = placeholders(fit.model.inputs);
   Exprs outputs = expr::replay(fit.model, arguments);
-  std::ranges::transform(outputs, outputs.begin(), [&](const Expr& y) { return clamped(y, needed); });
+  std::ranges::transform(outputs, outputs.begin(),
+                         [&](const Expr& y) { return clamped(y, needed); });
   fit.model = expr::lower(arguments, outputs);
 }
 
@@ -133,7 +137,8 @@ std::vector<std::string> constraint_remarks(const Problem& problem, const Fit& f
   const bool is_proven = has_directions(problem) && follows_directions(problem, fit, size);
   for (const auto& [input, direction] : std::views::zip(problem.inputs, problem.directions)) {
     if (direction != 0) {
-      remarks.push_back(std::format("{} to {} with {}, rounding aside", is_proven ? "proven" : "measured",
+      remarks.push_back(std::format("{} to {} with {}, rounding aside",
+                                    is_proven ? "proven" : "measured",
                                     direction > 0 ? "rise" : "fall", input.name));
     }
   }

@@ -5,8 +5,8 @@
 
 namespace shadefit::fit {
 
-/// The problem's guards, and values that its bounds and directions keep from being negative. Null if
-/// there are none.
+/// The problem's guards, and values that its bounds and directions keep from being negative. Null
+/// if there are none.
 Model all_guards(const Problem& problem, const expr::Tape& model);
 
 /// A point at which the bounds or directions fail by more than float32 could show, if there is one.

@@ -63,8 +63,9 @@ Columns chebyshev_basis(int degree, double scale, double shift) {
   return basis;
 }
 
-/// A family over one domain. Powers of x are so alike that fitting them directly loses digits. So the
-/// fit runs on Chebyshev coefficients, and `to_powers` turns those into the ones that a shader uses.
+/// A family over one domain. Powers of x are so alike that fitting them directly loses digits. So
+/// the fit runs on Chebyshev coefficients, and `to_powers` turns those into the ones that a shader
+/// uses.
 class Expansion {
  public:
   /// An input far from 0, such as a wavelength, is centred whatever `centres_all` says.
@@ -80,7 +81,8 @@ class Expansion {
       const Map onto_unit{2.0 / width, -(range.low + range.high) / width};
       maps_.push_back(is_centred ? onto_unit : Map{});
       const Map rest = is_centred ? Map{} : onto_unit;
-      bases_.push_back(chebyshev_basis(std::max(family.numerator, family.denominator), rest.scale, rest.shift));
+      bases_.push_back(
+          chebyshev_basis(std::max(family.numerator, family.denominator), rest.scale, rest.shift));
       centred_names_.push_back(name + "_centred");
     }
     if (free_count() > kMostConstants) {
@@ -116,7 +118,8 @@ class Expansion {
     }
     Exprs arguments(maps_.size() + form.names.size());
     std::ranges::generate(arguments, [] { return expr::input("x"); });
-    form.model = expr::lower(arguments, evaluate(arguments, std::span(arguments).subspan(maps_.size())));
+    form.model =
+        expr::lower(arguments, evaluate(arguments, std::span(arguments).subspan(maps_.size())));
     return form;
   }
 
@@ -188,8 +191,9 @@ std::string Rational::text() const {
   for (const int degree : {numerator, denominator}) {
     checked("the degree", degree, closed(0, kHighestDegree));
   }
-  return denominator > 0 ? std::format("a rational function of degrees {} and {}", numerator, denominator)
-                         : std::format("a polynomial of degree {}", numerator);
+  return denominator > 0
+             ? std::format("a rational function of degrees {} and {}", numerator, denominator)
+             : std::format("a polynomial of degree {}", numerator);
 }
 
 Fit solve(Problem problem, const Rational& family, const Options& options) {
@@ -205,12 +209,14 @@ Fit solve(Problem problem, const Rational& family, const Options& options) {
 std::optional<Fit> best_rational(const Problem& problem, int max_ops, const Options& options) {
   const Corridor corridor(problem);
   const std::size_t outputs = output_count(problem);
-  const std::size_t most = problem.table ? outputs * (row_count(problem.table->x) - 1) : kMostConstants;
+  const std::size_t most =
+      problem.table ? outputs * (row_count(problem.table->x) - 1) : kMostConstants;
   std::optional<Fit> best;
   for (int below = 0; below <= 4; ++below) {
     for (int above = below > 0 ? 0 : 1; above <= std::min(max_ops, kHighestDegree); ++above) {
       try {
-        if (above + below > 1 && Expansion({above, below}, problem.inputs, outputs, false).free_count() > most) {
+        if (above + below > 1 &&
+            Expansion({above, below}, problem.inputs, outputs, false).free_count() > most) {
           break;
         }
         Fit fit = solve(problem, {above, below}, options);
@@ -218,7 +224,8 @@ std::optional<Fit> best_rational(const Problem& problem, int max_ops, const Opti
           break;
         }
         // Held-out errors are noisy, so a further constant has to earn its place.
-        const bool is_larger = best && fit.held_out_error && fit.constants.size() > best->constants.size();
+        const bool is_larger =
+            best && fit.held_out_error && fit.constants.size() > best->constants.size();
         if ((!best || fit.max_error < (is_larger ? 0.9 : 1.0) * best->max_error) &&
             corridor.holds(fit.code(), fit.max_error)) {
           best = std::move(fit);

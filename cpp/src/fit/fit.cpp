@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include "fit/measure.h"
+#include "shadefit/emit/header.h"
 #include "shadefit/expr/halves.h"
 #include "shadefit/expr/interval.h"
-#include "shadefit/emit/header.h"
 
 namespace shadefit::fit {
 
@@ -57,8 +57,8 @@ double Fit::rounded_error(expr::Precision format) const {
   const Column errors = emitted_errors(expr::RoundedTape(code(), format), preview, relative);
   // The preview is too coarse to show every overflow.
   const double own = format == expr::Precision::half ? formula().half_error() : 0.0;
-  return std::max({max_error, errors.empty() ? 0.0 : std::ranges::max(errors),
-                   std::isinf(own) ? own : 0.0});
+  return std::max(
+      {max_error, errors.empty() ? 0.0 : std::ranges::max(errors), std::isinf(own) ? own : 0.0});
 }
 
 std::string Fit::error_text() const {
@@ -81,7 +81,8 @@ expr::Formula Fit::formula(bool clamps) const {
   const auto record = [&](bool with_clamps) {
     return *expr::record_function(
         name, described, names_of(inputs), std::vector<expr::Type>(inputs.size()), [&](Exprs x) {
-          for (auto&& [value, range] : std::views::zip(x, with_clamps ? box() : std::vector<Range>())) {
+          for (auto&& [value, range] :
+               std::views::zip(x, with_clamps ? box() : std::vector<Range>())) {
             value = expr::let(value.node()->name, clamped(value, range));
           }
           return expr::bundle((*this)(x));
@@ -89,8 +90,8 @@ expr::Formula Fit::formula(bool clamps) const {
   };
   expr::Function function = record(clamps);
   if (clamps) {
-    function.clamp_ops = expr::cost_of(expr::lower(function)).ops -
-                         expr::cost_of(expr::lower(record(false))).ops;
+    function.clamp_ops =
+        expr::cost_of(expr::lower(function)).ops - expr::cost_of(expr::lower(record(false))).ops;
   }
   if (is_half) {
     function = expr::with_halves(function, [](const expr::Node&) { return true; });
@@ -138,7 +139,8 @@ Fit rechecked(Fit fit) {
   for (const auto& [input, x] : std::views::zip(fit.inputs, fit.preview.x)) {
     const auto [low, high] = std::ranges::minmax(x);
     if (max(low - input.range.low, input.range.high - high) > 0.01 * (high - low)) {
-      fit.remarks.push_back(std::format("known only for {} in {}", input.name, closed(low, high).text()));
+      fit.remarks.push_back(
+          std::format("known only for {} in {}", input.name, closed(low, high).text()));
     }
   }
   return fit;

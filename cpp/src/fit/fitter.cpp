@@ -21,7 +21,8 @@ constexpr double kPenaltyMass = 1e4;
 double largest(const Column& values) { return *std::max_element(values.begin(), values.end()); }
 
 /// Empty if the step leaves a parameter's bounds.
-std::optional<Column> after_newton_step(const Objective& goal, std::span<const Parameter> parameters,
+std::optional<Column> after_newton_step(const Objective& goal,
+                                        std::span<const Parameter> parameters,
                                         const Column& constants) {
   Column next = newton_step(goal.expand(constants));
   std::ranges::transform(next, constants, next.begin(), std::plus());

@@ -59,8 +59,9 @@ Eigen::MatrixXd interpolated(const Eigen::MatrixXd& rows, const Eigen::MatrixXd&
 
 std::vector<std::vector<std::size_t>> deal_rows(const Problem& problem, std::size_t count) {
   const Columns& x = problem.table->x;
-  const auto ends = x | std::views::transform([](const Column& column) { return std::ranges::minmax(column); }) |
-                    std::ranges::to<std::vector>();
+  const auto ends =
+      x | std::views::transform([](const Column& column) { return std::ranges::minmax(column); }) |
+      std::ranges::to<std::vector>();
   std::vector<std::size_t> rows;
   Random random(0);
   for (std::size_t row = 0; row < row_count(x); ++row) {
@@ -109,7 +110,8 @@ std::optional<double> held_out_error(const Fitter& fitter, const Column& constan
     fitter.climb(rest, kLeastSquares, fitter.options().power, refitted);
     // A row with no weight is one that the user does not trust.
     const Dataset unseen = table->rows(hands[fold]);
-    for (const auto [error, weight] : std::views::zip(fitter.errors(unseen, refitted, false), unseen.weights[0])) {
+    for (const auto [error, weight] :
+         std::views::zip(fitter.errors(unseen, refitted, false), unseen.weights[0])) {
       worst[fold] = weight > 0.0 && std::isfinite(error) ? max(worst[fold], error) : worst[fold];
     }
   });
@@ -141,9 +143,9 @@ Corridor::Corridor(const Problem& problem) : relative_(problem.relative) {
   }
   for (Eigen::Index i = 0; i < values.cols(); ++i) {
     middle_.emplace_back(smooth.col(i).begin(), smooth.col(i).end());
-    half_width_.emplace_back(std::from_range, nearest | std::views::transform([&](Eigen::Index row) {
-                                                return 1.5 * widest(row, i);
-                                              }));
+    half_width_.emplace_back(
+        std::from_range,
+        nearest | std::views::transform([&](Eigen::Index row) { return 1.5 * widest(row, i); }));
   }
 }
 
@@ -153,9 +155,11 @@ bool Corridor::holds(const expr::Tape& code, double error) const {
   }
   const Columns values = expr::evaluate_columns(code, x_);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    for (const auto [value, middle, half_width] : std::views::zip(values[i], middle_[i], half_width_[i])) {
+    for (const auto [value, middle, half_width] :
+         std::views::zip(values[i], middle_[i], half_width_[i])) {
       // The last term is for a straight table, whose band has no width beyond rounding.
-      const double allowed = half_width + 2.0 * error * (relative_ ? abs(middle) : 1.0) + 1e-6 * abs(middle);
+      const double allowed =
+          half_width + 2.0 * error * (relative_ ? abs(middle) : 1.0) + 1e-6 * abs(middle);
       if (!(abs(value - middle) <= allowed)) {
         return false;
       }

@@ -12,8 +12,8 @@ std::vector<std::vector<std::size_t>> deal_rows(const Problem& problem, std::siz
 /// The rows of a table that are not in a hand.
 std::vector<std::size_t> other_rows(std::size_t rows, const std::vector<std::size_t>& hand);
 
-/// The largest error on a row when the constants are fitted again without it. Empty if the table has
-/// so many rows for each constant that one row cannot sway the fit.
+/// The largest error on a row when the constants are fitted again without it. Empty if the table
+/// has so many rows for each constant that one row cannot sway the fit.
 std::optional<double> held_out_error(const Fitter& fitter, const Column& constants);
 
 /// The band that a formula may move in between a table's rows. Two ways of interpolating the rows

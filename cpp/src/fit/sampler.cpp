@@ -46,8 +46,9 @@ void validate(const Problem& problem, const Options& options) {
                       input.name, input.range.text()));
     }
     if (max(-input.range.low, input.range.high) > expr::format_of(problem.precision).largest) {
-      throw std::invalid_argument(std::format("the domain of {} is {}, which overflows {}", input.name,
-          input.range.text(), problem.precision == expr::Precision::half ? "a half" : "float32"));
+      throw std::invalid_argument(
+          std::format("the domain of {} is {}, which overflows {}", input.name, input.range.text(),
+                      problem.precision == expr::Precision::half ? "a half" : "float32"));
     }
   }
   if (options.power < kLeastSquares || options.power > kMinimax ||
@@ -73,7 +74,8 @@ std::vector<Range> closed_box(const std::vector<Variable>& inputs, expr::Precisi
   std::vector<Range> box;
   for (const auto& [name, range] : inputs) {
     const auto end = [&](double t, bool is_open, double inwards) {
-      return is_open ? expr::rounded_towards(in_range(range, t), inwards, precision) : in_range(range, t);
+      return is_open ? expr::rounded_towards(in_range(range, t), inwards, precision)
+                     : in_range(range, t);
     };
     box.push_back(closed(end(0.0, range.open_low, 1.0), end(1.0, range.open_high, -1.0)));
   }
@@ -353,8 +355,7 @@ Dataset Sampler::peaks(const Dataset& probes, const ErrorOf& error_of) const {
       Column& column = around.box.emplace_back(around.mass.size());
       for (std::size_t row = 0; row < column.size(); ++row) {
         const double t = (best.box[i][row / kTries] - range.low) / (range.high - range.low);
-        column[row] =
-            input_at(i, t + (row % kTries == 0 ? 0.0 : random.uniform(-reach, reach)));
+        column[row] = input_at(i, t + (row % kTries == 0 ? 0.0 : random.uniform(-reach, reach)));
       }
     }
     around = evaluate(std::move(around));

@@ -77,8 +77,8 @@ std::vector<Range> closed_box(const std::vector<Variable>& inputs, expr::Precisi
 /// How many outputs the target has.
 std::size_t output_count(const Problem& problem);
 
-/// The largest |target|, weighted or not, or 1 if that is 0. Tolerances are shares of it, so that no
-/// result depends on the target's unit.
+/// The largest |target|, weighted or not, or 1 if that is 0. Tolerances are shares of it, so that
+/// no result depends on the target's unit.
 double size_of(const Dataset& data, bool weighted);
 
 /// Of variables or parameters.

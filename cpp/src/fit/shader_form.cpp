@@ -47,7 +47,9 @@ Dataset working_points(const Fitter& fitter) {
   for (const auto [i, row] : rows | std::views::enumerate) {
     // Most halves are tiny, so half of the points are drawn by their share of the domain.
     const auto by_mass = std::ranges::lower_bound(reach, random.uniform() * reach.back());
-    row = rows.size() == reach.size() ? i : i % 2 == 0 ? random.below(reach.size()) : by_mass - reach.begin();
+    row = rows.size() == reach.size() ? i
+          : i % 2 == 0                ? random.below(reach.size())
+                                      : by_mass - reach.begin();
   }
   return probes->rows(rows);
 }
@@ -58,7 +60,8 @@ bool make_finite(const Fitter& fitter, Fit& fit) {
   // The clamps hold the ends of the domain as the format does.
   std::vector<Range> box = fit.box();
   for (Range& range : box) {
-    range = closed(expr::rounded(range.low, fit.precision), expr::rounded(range.high, fit.precision));
+    range =
+        closed(expr::rounded(range.low, fit.precision), expr::rounded(range.high, fit.precision));
   }
   const auto is_finite = [&](const std::set<int>& guarded) {
     const auto code = with_guards(fit.model, guarded).with_constants(fit.constants);
@@ -109,10 +112,12 @@ void tune_to_precision(const Fitter& fitter, const Dataset& data, Fit& fit) {
     if (!code) {
       return kInfinity;
     }
-    const Columns values = expr::RoundedTape(*code, fit.precision).farthest_from(points.y, points.x);
+    const Columns values =
+        expr::RoundedTape(*code, fit.precision).farthest_from(points.y, points.x);
     double sum = 0.0;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      for (const auto [value, truth, weight] : std::views::zip(values[i], points.y[i], points.weights[i])) {
+      for (const auto [value, truth, weight] :
+           std::views::zip(values[i], points.y[i], points.weights[i])) {
         double term = (value - truth) * weight / scale;
         for (int p = 1; p < power; p *= 2) {
           term *= term;
@@ -130,12 +135,14 @@ void tune_to_precision(const Fitter& fitter, const Dataset& data, Fit& fit) {
   Random random(fitter.options().seed);
   constexpr std::size_t kTrialsARound = 8;
   for (int round = 0; round < fitter.options().iterations && best > 0.0 && best < kInfinity &&
-                      !fit.constants.empty(); ++round) {
+                      !fit.constants.empty();
+       ++round) {
     std::vector<Column> trials(kTrialsARound, fit.constants);
     for (Column& constants : trials) {
       do {
         double& value = constants[random.below(constants.size())];
-        const double units = std::round(exp2(random.uniform(-0.9, 2.0))) * (random.below(2) == 0 ? 1 : -1);
+        const double units =
+            std::round(exp2(random.uniform(-0.9, 2.0))) * (random.below(2) == 0 ? 1 : -1);
         value = expr::rounded(value + units * expr::gap_at(value, fit.precision), fit.precision);
       } while (random.uniform() < 0.6);
     }
@@ -147,7 +154,8 @@ void tune_to_precision(const Fitter& fitter, const Dataset& data, Fit& fit) {
         trial.parameter_names != names_of(problem.parameters) ||
         std::ranges::equal(trial.constants, problem.parameters,
                            [](double value, const Parameter& p) { return p.range.accepts(value); });
-    if (*lowest < best && is_within_bounds && follows_directions(problem, trial, size_of(data, false))) {
+    if (*lowest < best && is_within_bounds &&
+        follows_directions(problem, trial, size_of(data, false))) {
       best = *lowest;
       fit.constants = trial.constants;
     }

@@ -9,8 +9,8 @@ namespace shadefit::fit {
 /// alone could take a root, a power or an arc cosine out of its domain, that operand is clamped.
 [[nodiscard]] bool make_finite(const Fitter& fitter, Fit& fit);
 
-/// Rounds the constants to the fit's precision, and then moves them by a few units in the last place
-/// for as long as that lowers the emitted code's error.
+/// Rounds the constants to the fit's precision, and then moves them by a few units in the last
+/// place for as long as that lowers the emitted code's error.
 void tune_to_precision(const Fitter& fitter, const Dataset& data, Fit& fit);
 
 }  // namespace shadefit::fit

@@ -54,7 +54,8 @@ std::optional<Fit> for_shader(const Fitter& fitter, const Dataset& data, Form fo
   return finished(fit);
 }
 
-/// The least error may lie on the very edge of a pole. A small step back towards the start clears it.
+/// The least error may lie on the very edge of a pole. A small step back towards the start clears
+/// it.
 std::optional<Fit> backed_off(const Fitter& fitter, const Dataset& data, Column& constants) {
   const Problem& problem = fitter.problem();
   const double least = expr::format_of(problem.precision).epsilon;
@@ -106,9 +107,9 @@ std::optional<Dataset> certify(const Fitter& fitter, const Dataset& data, const 
   if (problem.table) {
     fit.held_out_error = held_out_error(fitter, constants);
     fit.max_error = max(fit.max_error, fit.held_out_error.value_or(0.0));
-    fit.remarks.emplace_back(fit.held_out_error
-                                 ? "the max covers the table's rows when each is held out of the fit"
-                                 : "it is known only at the table's rows");
+    fit.remarks.emplace_back(
+        fit.held_out_error ? "the max covers the table's rows when each is held out of the fit"
+                           : "it is known only at the table's rows");
   }
   fit.remarks.append_range(constraint_remarks(problem, fit, size_of(data, false)));
   if (!problem.traced_target || problem.table || problem.chart) {
@@ -117,8 +118,9 @@ std::optional<Dataset> certify(const Fitter& fitter, const Dataset& data, const 
 
   // With two inputs a tight bound is worth some seconds. With more, it would take minutes.
   const double steps = fitter.options().proof_effort * (problem.inputs.size() == 2 ? 1e8 : 1e7);
-  const expr::Maximum worst = expr::largest_error(fit.code(), fit.precision, *problem.traced_target,
-                                                  fit.relative, fit.box(), {1.05 * fit.max_error, steps});
+  const expr::Maximum worst =
+      expr::largest_error(fit.code(), fit.precision, *problem.traced_target, fit.relative,
+                          fit.box(), {1.05 * fit.max_error, steps});
   std::optional<Dataset> missed;
   if (worst.reached > fit.max_error && !fitter.sampler().is_exhaustive()) {
     const double sampled = fit.max_error;
@@ -126,7 +128,8 @@ std::optional<Dataset> certify(const Fitter& fitter, const Dataset& data, const 
     measure_peaks(around, false, fit);
     missed = fit.max_error > 1.1 * sampled ? std::optional(std::move(around)) : std::nullopt;
   }
-  fit.proven_error = std::isfinite(worst.bound) ? std::optional(max(worst.bound, fit.max_error)) : std::nullopt;
+  fit.proven_error =
+      std::isfinite(worst.bound) ? std::optional(max(worst.bound, fit.max_error)) : std::nullopt;
   return missed;
 }
 
@@ -163,7 +166,9 @@ Fit solve(const Problem& problem, const Options& options, const Rewriter& rewrit
                   problem.name, fault));
 }
 
-Fit solve(const Problem& problem, const Options& options) { return solve(problem, options, nullptr); }
+Fit solve(const Problem& problem, const Options& options) {
+  return solve(problem, options, nullptr);
+}
 
 Fit assess(const Problem& problem, const Column& constants, const Options& options) {
   if (constants.size() != problem.parameters.size()) {

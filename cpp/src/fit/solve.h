@@ -19,13 +19,13 @@ struct Form {
 /// rounding does it less harm.
 using Rewriter = std::function<std::vector<Form>(const Column& constants)>;
 
-/// Finishes one explored result, makes it safe for a shader, and measures it. Otherwise it says what
-/// is wrong.
+/// Finishes one explored result, makes it safe for a shader, and measures it. Otherwise it says
+/// what is wrong.
 std::expected<Fit, std::string> deliver(const Fitter& fitter, Dataset& data, Column& constants,
                                         const Rewriter& rewriter = nullptr);
 
-/// Adds the proven or held-out error. Returns the points around an error that sampling had missed, if
-/// the proof finds one.
+/// Adds the proven or held-out error. Returns the points around an error that sampling had missed,
+/// if the proof finds one.
 std::optional<Dataset> certify(const Fitter& fitter, const Dataset& data, const Column& constants,
                                Fit& fit);
 

@@ -11,7 +11,8 @@ namespace {
 /// Each parameter's power of one unit: that of an input or, with none, of the target. Changing the
 /// unit and those powers together leaves the model as it was, which is a linear equation in its
 /// slopes. The powers are 0 if the model has no such symmetry.
-Column powers_of_unit(const expr::Tape& slopes, std::size_t inputs, std::optional<std::size_t> input) {
+Column powers_of_unit(const expr::Tape& slopes, std::size_t inputs,
+                      std::optional<std::size_t> input) {
   const std::size_t all = slopes.inputs;
   const std::size_t n = all - inputs;
   Quadratic misfit{0.0, Column(n), Column(n * n)};
@@ -23,7 +24,8 @@ Column powers_of_unit(const expr::Tape& slopes, std::size_t inputs, std::optiona
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
       continue;
     }
-    for (const double* output = values.data(); output < values.data() + values.size(); output += all + 1) {
+    for (const double* output = values.data(); output < values.data() + values.size();
+         output += all + 1) {
       const double rest = input ? at[*input] * output[1 + *input] : -output[0];
       const auto share = [&](std::size_t i) { return at[inputs + i] * output[1 + inputs + i]; };
       misfit.cost += 0.5 * rest * rest;
@@ -36,8 +38,8 @@ Column powers_of_unit(const expr::Tape& slopes, std::size_t inputs, std::optiona
     }
   }
   const Column powers = newton_step(misfit);
-  const double left =
-      misfit.cost + 0.5 * std::inner_product(powers.begin(), powers.end(), misfit.gradient.begin(), 0.0);
+  const double left = misfit.cost + 0.5 * std::inner_product(powers.begin(), powers.end(),
+                                                             misfit.gradient.begin(), 0.0);
   return left < 1e-6 * misfit.cost ? powers : Column(n);
 }
 
@@ -73,7 +75,8 @@ std::vector<Column> starts_in_units(const Problem& problem, const expr::Tape& mo
   for (std::size_t i = 0; i <= inputs; ++i) {
     const double unit = i < inputs ? max(-problem.inputs[i].range.low, problem.inputs[i].range.high)
                                    : size_of(data, false);
-    const Column powers = powers_of_unit(slopes, inputs, i < inputs ? std::optional(i) : std::nullopt);
+    const Column powers =
+        powers_of_unit(slopes, inputs, i < inputs ? std::optional(i) : std::nullopt);
     std::ranges::transform(units, powers, units.begin(),
                            [&](double so_far, double power) { return so_far * pow(unit, power); });
   }
@@ -84,8 +87,10 @@ std::vector<Column> starts_in_units(const Problem& problem, const expr::Tape& mo
     for (std::size_t i = 0; i < units.size(); ++i) {
       const Range& range = problem.parameters[i].range;
       const bool flips = (centre_of(problem.parameters[i]) < 0.0) != (random.uniform() < 0.15);
-      // Most are of the data's size, as places and heights are. Widths and rates may be far from it.
-      const double size = random.uniform() < 0.6 ? random.uniform(0.1, 1.0) : exp2(random.uniform(-5.0, 4.0));
+      // Most are of the data's size, as places and heights are. Widths and rates may be far from
+      // it.
+      const double size =
+          random.uniform() < 0.6 ? random.uniform(0.1, 1.0) : exp2(random.uniform(-5.0, 4.0));
       start.push_back(clamp((flips ? -size : size) * units[i], range.low, range.high));
     }
   }

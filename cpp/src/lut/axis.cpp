@@ -76,7 +76,9 @@ Expr Axis::coordinate(const Expr& x) const {
   const double half_texel = 0.5 / static_cast<double>(size);
   const double first = lerp(warped(*this, low), warped(*this, high), position_of(0.0));
   const double last = warped(*this, low) + warped(*this, high) - first;
-  const Expr between = expr::let(name + "_share", saturate(warped(*this, x) * (1.0 / (last - first)) - first / (last - first)));
+  const Expr between =
+      expr::let(name + "_share",
+                saturate(warped(*this, x) * (1.0 / (last - first)) - first / (last - first)));
   return between * (1.0 - 2.0 * half_texel) + half_texel;
 }
 

@@ -152,7 +152,8 @@ expr::Formula Lut::lookup() const {
   expr::About described = about;
   described.accuracy = std::format(
       "max {}, RMS {:.2g}, measured on {} {} texels; a sampler with 8-bit weights adds up to {}",
-      expr::at_most(error.max), error.rms, sides, kFormats.at(format), expr::at_most(sampler_error(), 1));
+      expr::at_most(error.max), error.rms, sides, kFormats.at(format),
+      expr::at_most(sampler_error(), 1));
 
   const auto body = [&](const Exprs& in) {
     // A one-dimensional table is a texture one texel high, which every API can sample.

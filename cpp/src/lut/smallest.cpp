@@ -68,8 +68,10 @@ class AxisTrial {
     for (std::size_t i = 0; i < at_marks_.size(); ++i) {
       const std::size_t mark = i / inner % marks_.size();
       const std::size_t cell = std::min(static_cast<std::size_t>(texels[mark]), axis.size - 2);
-      const double* below = &data[(i / inner / marks_.size() * fine.size + cell * per_cell) * inner + i % inner];
-      const double filtered = lerp(*below, below[per_cell * inner], texels[mark] - static_cast<double>(cell));
+      const double* below =
+          &data[(i / inner / marks_.size() * fine.size + cell * per_cell) * inner + i % inner];
+      const double filtered =
+          lerp(*below, below[per_cell * inner], texels[mark] - static_cast<double>(cell));
       worst = std::max(worst, {abs(filtered - at_marks_[i]), marks_[mark]});
     }
     return worst;
@@ -175,7 +177,8 @@ Smallest smallest_table(const std::string& name, const expr::About& about, std::
   for (const auto& [trial, axis] : std::views::zip(trials, axes)) {
     const Axis longest = trial.sized(axis, goal);
     fewest_texels *= static_cast<double>(longest.size);
-    if (fewest_texels > kMaxTexels / 4.0 || (longest.size == kLongestSide && trial.error(longest).first > goal)) {
+    if (fewest_texels > kMaxTexels / 4.0 ||
+        (longest.size == kLongestSide && trial.error(longest).first > goal)) {
       throw unreachable();
     }
   }
@@ -206,7 +209,8 @@ Smallest smallest_table(const std::string& name, const expr::About& about, std::
         break;
       }
       // Past this point more texels cannot be had, or no longer help.
-      if (std::ranges::contains(axes, kLongestSide, &Axis::size) || (attempt > 3 && error > 8.0 * goal)) {
+      if (std::ranges::contains(axes, kLongestSide, &Axis::size) ||
+          (attempt > 3 && error > 8.0 * goal)) {
         break;
       }
       budget *= clamp(goal / error, 0.3, 0.93);

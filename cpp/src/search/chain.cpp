@@ -36,7 +36,10 @@ constexpr double kChanceToGrowAgain = 0.3;
 }  // namespace
 
 Chain::Chain(int inputs, int outputs, const Options& options, std::uint64_t stream)
-    : inputs_(inputs), outputs_(outputs), options_(options), random_(options.seed, stream),
+    : inputs_(inputs),
+      outputs_(outputs),
+      options_(options),
+      random_(options.seed, stream),
       next_origin_(stream % 4) {}
 
 void Chain::adopt(const Program& program, const Points& points) {
@@ -44,14 +47,16 @@ void Chain::adopt(const Program& program, const Points& points) {
   smooth_ = program;
   const Tuned rough = tuner(smooth_, points, {2, 10}, *workspace_);
   current_.program = smooth_;
-  const double norm = tuner(current_.program, points, {score_power(options_), 10}, *workspace_).norm;
+  const double norm =
+      tuner(current_.program, points, {score_power(options_), 10}, *workspace_).norm;
   current_.score = norm + rough.noise;
   peakiness_ = std::isfinite(current_.score) ? norm / max(rough.norm, 1e-300) : 1.0;
   SHADEFIT_DISPATCH(survey)(current_.program, points, *workspace_, spreads_);
 }
 
 void Chain::shelve() {
-  const auto price = static_cast<std::size_t>(current_.program.price(options_.transcendental_price));
+  const auto price =
+      static_cast<std::size_t>(current_.program.price(options_.transcendental_price));
   if (price < best_.size() && current_.score < best_[price].score) {
     best_[price] = current_;
   }
@@ -75,13 +80,17 @@ std::int64_t Chain::restart(const Commons& commons) {
   const int spare = options_.max_ops - outputs_;
   budget_ = options_.max_ops -
             (random_.uniform() < 0.8 ? 0 : static_cast<int>(random_.below(spare / 2 + 1)));
-  const Candidate& parent = commons.leaders[std::max(0, budget_ - static_cast<int>(random_.below(3)))];
+  const Candidate& parent =
+      commons.leaders[std::max(0, budget_ - static_cast<int>(random_.below(3)))];
   const bool afresh = !std::isfinite(parent.score) || random_.uniform() < kFreshShare;
-  Program program = afresh ? seed_program(inputs_, outputs_, budget_ / options_.transcendental_price, commons.points, random_)
-                           : parent.program;
+  Program program = afresh
+                        ? seed_program(inputs_, outputs_, budget_ / options_.transcendental_price,
+                                       commons.points, random_)
+                        : parent.program;
   std::int64_t steps = 0;
   const std::size_t origins = commons.origins.size();
-  const bool is_origin = next_origin_ < origins || (origins > 0 && afresh && random_.uniform() < kOriginShare);
+  const bool is_origin =
+      next_origin_ < origins || (origins > 0 && afresh && random_.uniform() < kOriginShare);
   if (is_origin) {
     budget_ = next_origin_ < origins ? options_.max_ops : budget_;
     program = commons.origins[next_origin_ < origins ? next_origin_ : random_.below(origins)];
@@ -96,7 +105,8 @@ std::int64_t Chain::restart(const Commons& commons) {
 
   // Walks lengthen with the search, so a short search still cools and a long one goes deep.
   const double length =
-      max(kWalkStepsAnOp * budget_, kWalkShareOfPast * static_cast<double>(steps_taken_)) * random_.uniform(0.5, 1.5);
+      max(kWalkStepsAnOp * budget_, kWalkShareOfPast * static_cast<double>(steps_taken_)) *
+      random_.uniform(0.5, 1.5);
   steps_left_ = static_cast<std::int64_t>(length) + steps;
   temperature_ = kHot * (afresh && !is_origin ? 1.0 : random_.uniform(0.3, 1.0));
   temperature_ /= inputs_ > 1 ? kCoolerWithMoreInputs : 1.0;
@@ -105,8 +115,9 @@ std::int64_t Chain::restart(const Commons& commons) {
 }
 
 double Chain::draw_threshold(int price) {
-  const double allowance = -temperature_ * log(1.0 - random_.uniform()) +
-                           kWorthOfAnOp * (current_.program.price(options_.transcendental_price) - price);
+  const double allowance =
+      -temperature_ * log(1.0 - random_.uniform()) +
+      kWorthOfAnOp * (current_.program.price(options_.transcendental_price) - price);
   return current_.score * exp(allowance);
 }
 
@@ -121,8 +132,9 @@ void Chain::consider(Program& child, double threshold, const Points& points) {
   const Program smooth = child;
   const Tuned fine = tuner(child, points, {score_power(options_), 6, threshold}, *workspace_);
   const Column constants = child.constants();
-  const bool is_tame = constants.size() <= points.most_constants &&
-                       std::ranges::all_of(constants, [&](double c) { return abs(c) < points.largest_constant; });
+  const bool is_tame =
+      constants.size() <= points.most_constants &&
+      std::ranges::all_of(constants, [&](double c) { return abs(c) < points.largest_constant; });
   if (const double score = fine.norm + rough.noise; score < threshold && is_tame) {
     current_ = {child, score};
     smooth_ = smooth;
@@ -140,7 +152,9 @@ void Chain::random_step(const Points& points) {
 }
 
 std::int64_t Chain::guided_step(const Points& points) {
-  const auto price = [&](const Program& program) { return program.price(options_.transcendental_price); };
+  const auto price = [&](const Program& program) {
+    return program.price(options_.transcendental_price);
+  };
   Guide guide(points, options_.transcendental_price, *workspace_, random_);
   Program child = smooth_;
   const double threshold = draw_threshold(std::min(budget_, price(child) + 1));

@@ -41,33 +41,33 @@ class Reader {
 
 /// False if a reciprocal's operand changes sign, which puts a pole between two points.
 inline bool run_line(const Line& line, int value, int count, Workspace& workspace) {
-    const Reader a(line.operands[0], workspace);
-    const Reader b(line.operands[1], workspace);
-    const Reader c(line.operands[2], workspace);
-    double* out = workspace.values[value];
-    const auto sweep = [&](auto function) {
-      for (int at = 0; at < count; at += kWidth) {
-        const B y = function(at);
-        // Written so that a NaN survives: saturating it would hide an undefined formula.
-        (line.saturate ? select(y < B(0.0), B(0.0), select(y > B(1.0), B(1.0), y)) : y)
-            .store_aligned(out + at);
-      }
-    };
-    if (line.kind >= Kind::reciprocal && line.kind != Kind::exp2) {
-      B low = a.raw(0);
-      B high = low;
-      for (int at = kWidth; at < count; at += kWidth) {
-        low = min(low, a.raw(at));
-        high = max(high, a.raw(at));
-      }
-      const bool may_cross =
-          line.kind >= Kind::sin || (line.kind == Kind::sqrt && line.operands[0].absolute);
-      if (may_cross ? line.kind >= Kind::sin && !all(max(high, -low) < B(20.0))
-                    : any(low < B(0.0)) && any(high > B(0.0))) {
-        return false;
-      }
+  const Reader a(line.operands[0], workspace);
+  const Reader b(line.operands[1], workspace);
+  const Reader c(line.operands[2], workspace);
+  double* out = workspace.values[value];
+  const auto sweep = [&](auto function) {
+    for (int at = 0; at < count; at += kWidth) {
+      const B y = function(at);
+      // Written so that a NaN survives: saturating it would hide an undefined formula.
+      (line.saturate ? select(y < B(0.0), B(0.0), select(y > B(1.0), B(1.0), y)) : y)
+          .store_aligned(out + at);
     }
-    // clang-format off
+  };
+  if (line.kind >= Kind::reciprocal && line.kind != Kind::exp2) {
+    B low = a.raw(0);
+    B high = low;
+    for (int at = kWidth; at < count; at += kWidth) {
+      low = min(low, a.raw(at));
+      high = max(high, a.raw(at));
+    }
+    const bool may_cross =
+        line.kind >= Kind::sin || (line.kind == Kind::sqrt && line.operands[0].absolute);
+    if (may_cross ? line.kind >= Kind::sin && !all(max(high, -low) < B(20.0))
+                  : any(low < B(0.0)) && any(high > B(0.0))) {
+      return false;
+    }
+  }
+  // clang-format off
     switch (line.kind) {
       case Kind::fma: sweep([&](int at) { return fma(a(at), b(at), c(at)); }); break;
       case Kind::min: sweep([&](int at) { return min(a(at), b(at)); }); break;
@@ -80,17 +80,17 @@ inline bool run_line(const Line& line, int value, int count, Workspace& workspac
       case Kind::sin: sweep([&](int at) { return sin(a(at)); }); break;
       case Kind::cos: sweep([&](int at) { return cos(a(at)); }); break;
     }
-    // clang-format on
-    // Minima and maxima drop a NaN, so look for it where it arises.
-    if (is_transcendental(line.kind)) {
-      auto finite = B(0.0) < B(1.0);
-      for (int at = 0; at < count; at += kWidth) {
-        finite = finite & (abs(load(out + at)) < B(1e30));
-      }
-      if (!all(finite)) {
-        return false;
-      }
+  // clang-format on
+  // Minima and maxima drop a NaN, so look for it where it arises.
+  if (is_transcendental(line.kind)) {
+    auto finite = B(0.0) < B(1.0);
+    for (int at = 0; at < count; at += kWidth) {
+      finite = finite & (abs(load(out + at)) < B(1e30));
     }
+    if (!all(finite)) {
+      return false;
+    }
+  }
   return true;
 }
 

@@ -34,9 +34,11 @@ bool drop_product(Program& program, int index) {
   for (Line& line : std::span(program.lines, program.size)) {
     for (Source& source : std::span(line.operands, operand_count(line.kind))) {
       if (source.value == value && heir.is_constant()) {
-        source = number((source.negate ? -1.0 : 1.0) * (source.absolute ? abs(heir.constant) : heir.constant));
+        source = number((source.negate ? -1.0 : 1.0) *
+                        (source.absolute ? abs(heir.constant) : heir.constant));
       } else if (source.value == value) {
-        source = {heir.value, source.negate != (heir.negate && !source.absolute), source.absolute || heir.absolute};
+        source = {heir.value, source.negate != (heir.negate && !source.absolute),
+                  source.absolute || heir.absolute};
       }
     }
   }
@@ -78,13 +80,18 @@ void Guide::add_extra(const Program& program, const Spread* spreads, Screening& 
     add(random_.below(2) == 0 ? ramp(1.0, 1.0 - reach, true) : ramp(1.0 - reach, 1.0, true));
     return;
   }
-  constexpr Kind kKinds[] = {Kind::reciprocal, Kind::reciprocal, Kind::sqrt, Kind::sqrt, Kind::inverse_sqrt,
-                             Kind::exp2,       Kind::exp2,       Kind::log2, Kind::sin,  Kind::cos};
+  constexpr Kind kKinds[] = {Kind::reciprocal,   Kind::reciprocal, Kind::sqrt, Kind::sqrt,
+                             Kind::inverse_sqrt, Kind::exp2,       Kind::exp2, Kind::log2,
+                             Kind::sin,          Kind::cos};
   const Kind kind = kKinds[random_.below(std::size(kKinds))];
   if (choice < 0.65) {
     const double reach = exp2(random_.uniform(0.5, 4.5));
-    const double near = kind == Kind::exp2 ? 0.0 : kind >= Kind::sin ? random_.uniform(0.0, 3.0) : 1.0;
-    const double far = kind == Kind::exp2 ? -reach : kind >= Kind::sin ? near + sqrt(3.0 * reach) : reach;
+    const double near = kind == Kind::exp2  ? 0.0
+                        : kind >= Kind::sin ? random_.uniform(0.0, 3.0)
+                                            : 1.0;
+    const double far = kind == Kind::exp2  ? -reach
+                       : kind >= Kind::sin ? near + sqrt(3.0 * reach)
+                                           : reach;
     source = add(random_.below(2) == 0 ? ramp(near, far, false) : ramp(far, near, false));
   } else {
     source.negate = kind == Kind::exp2 ? random_.below(2) == 0 : high <= 0.0;
@@ -98,7 +105,8 @@ int Guide::price_of(const Program& program, const Screening& screening, int valu
     return 0;
   }
   const Line& line = screening.extras[extra];
-  return (is_transcendental(line.kind) ? price_ : 1) + price_of(program, screening, line.operands[0].value);
+  return (is_transcendental(line.kind) ? price_ : 1) +
+         price_of(program, screening, line.operands[0].value);
 }
 
 void Guide::add_trials(const Program& program, int room, Screening& screening) {
@@ -140,9 +148,11 @@ void Guide::apply(const Screening& screening, const Trial& trial, int room, Prog
   const Source term = value_of(trial.value);
   if (trial.scales) {
     // To first order these factors are all alike, so chance picks one and tuning judges it.
-    constexpr Kind kKinds[] = {Kind::fma, Kind::fma, Kind::reciprocal, Kind::reciprocal, Kind::exp2, Kind::inverse_sqrt};
+    constexpr Kind kKinds[] = {Kind::fma,        Kind::fma,  Kind::reciprocal,
+                               Kind::reciprocal, Kind::exp2, Kind::inverse_sqrt};
     const Kind kind = room >= 2 + price_ ? kKinds[random_.below(std::size(kKinds))] : Kind::fma;
-    Source factor = program.append({Kind::fma, false, {term, number(0.0), number(kind == Kind::exp2 ? 0.0 : 1.0)}});
+    Source factor = program.append(
+        {Kind::fma, false, {term, number(0.0), number(kind == Kind::exp2 ? 0.0 : 1.0)}});
     factor = kind == Kind::fma ? factor : program.append({kind, false, {factor}});
     source = program.append({Kind::fma, false, {source, factor, number(0.0)}});
   } else {
@@ -174,7 +184,8 @@ double Guide::grow(Program& program, int room) {
   for (const Trial& trial : std::span(screening.trials, screening.trial_count)) {
     if (trial.gain > 0.3 * highest / (1.0 + highest)) {
       const int price = 1 + int{trial.scales} + price_of(program, screening, trial.value);
-      const double worth = -std::log1p(-min(trial.gain, 0.9999)) / pow(price, thrift) * random_.uniform(0.6, 1.0);
+      const double worth =
+          -std::log1p(-min(trial.gain, 0.9999)) / pow(price, thrift) * random_.uniform(0.6, 1.0);
       best = worth > highest ? &trial : best;
       highest = max(highest, worth);
     }
@@ -183,14 +194,17 @@ double Guide::grow(Program& program, int room) {
     return kInfinity;
   }
   apply(screening, *best, room, program);
-  return SHADEFIT_DISPATCH(tune)(program, points_, {fit::kLeastSquares, kIterationsAfterGrowth}, workspace_).norm;
+  return SHADEFIT_DISPATCH(tune)(program, points_, {fit::kLeastSquares, kIterationsAfterGrowth},
+                                 workspace_)
+      .norm;
 }
 
 std::vector<Program> Guide::without_weak_terms(Program& program, std::size_t count) {
   const Column constants = program.constants();
   const std::size_t n = constants.size();
   Column matrix(n * n);
-  if (!SHADEFIT_DISPATCH(covariance)(program, points_, fit::kLeastSquares, workspace_, matrix.data())) {
+  if (!SHADEFIT_DISPATCH(covariance)(program, points_, fit::kLeastSquares, workspace_,
+                                     matrix.data())) {
     return {};
   }
   // Setting the constant c to 0 costs c^2 over its variance (Hassibi and Stork 1993).
@@ -198,10 +212,12 @@ std::vector<Program> Guide::without_weak_terms(Program& program, std::size_t cou
   std::size_t index = 0;
   for (int i = 0; i < program.size; ++i) {
     const Line& line = program.lines[i];
-    for (int k = 0; k < operand_count(line.kind); index += line.operands[k++].is_constant() ? 1 : 0) {
+    for (int k = 0; k < operand_count(line.kind);
+         index += line.operands[k++].is_constant() ? 1 : 0) {
       if (line.operands[k].is_constant() && line.kind == Kind::fma && k < 2) {
         const double cost = square(constants[index]) / matrix[index * n + index];
-        factors.emplace_back(std::isnan(cost) ? kInfinity : cost * exp2(random_.uniform(0.0, 2.0)), i, index);
+        factors.emplace_back(std::isnan(cost) ? kInfinity : cost * exp2(random_.uniform(0.0, 2.0)),
+                             i, index);
       }
     }
   }
@@ -240,7 +256,9 @@ double Guide::trim(Program& program, int tries, double hopeless) {
   double lowest = kInfinity;
   double error = kInfinity;
   for (Program& candidate : candidates) {
-    const double found = tuner(candidate, points_, {power, kIterationsAfterTrim, min(hopeless, error)}, workspace_).norm;
+    const double found =
+        tuner(candidate, points_, {power, kIterationsAfterTrim, min(hopeless, error)}, workspace_)
+            .norm;
     // An edit that saves more lines may cost more.
     const double charged = found * pow(0.85, size - candidate.size);
     if (charged < lowest) {

@@ -11,8 +11,9 @@ class Guide {
   Guide(const Points& points, int transcendental_price, Workspace& workspace, Random& random)
       : points_(points), price_(transcendental_price), workspace_(workspace), random_(random) {}
 
-  /// Adds the term that best explains the residual for its price, of at most `room` ops. The program
-  /// has its least-squares constants before and after. Returns its error, or infinity if it fails.
+  /// Adds the term that best explains the residual for its price, of at most `room` ops. The
+  /// program has its least-squares constants before and after. Returns its error, or infinity if it
+  /// fails.
   double grow(Program& program, int room);
 
   /// Takes out the lines that are missed least, trying `tries` random edits beside the terms whose

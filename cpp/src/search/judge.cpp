@@ -41,8 +41,8 @@ std::vector<std::size_t> spread_out(const Columns& x, const std::vector<Range>& 
 }  // namespace
 
 Judge::Judge(const fit::Problem& problem, const Options& options, const fit::Options& sampling,
- const fit::Corridor& corridor)
- : problem_(problem), corridor_(corridor), power_(options.power) {
+             const fit::Corridor& corridor)
+    : problem_(problem), corridor_(corridor), power_(options.power) {
   const std::size_t inputs = problem.inputs.size();
   const std::size_t outputs = fit::output_count(problem);
   const fit::Sampler sampler(problem, sampling, outputs);
@@ -59,10 +59,13 @@ Judge::Judge(const fit::Problem& problem, const Options& options, const fit::Opt
     scale = std::max({scale, abs(range.low), abs(range.high), 1.0 / (range.high - range.low)});
   }
   const expr::Format format = expr::format_of(problem.precision);
-  floor_ = (problem.precision == expr::Precision::half ? 0.5 : 2.0) * format.epsilon * fit::size_of(pool_, true);
+  floor_ = (problem.precision == expr::Precision::half ? 0.5 : 2.0) * format.epsilon *
+           fit::size_of(pool_, true);
   points_->epsilon = format.epsilon;
-  points_->largest_constant = min(1e3 * scale * max(scale, fit::size_of(pool_, false)), format.largest);
-  points_->most_constants = problem.table ? std::max(2UZ, outputs * pool_.mass.size() / 2) : SIZE_MAX;
+  points_->largest_constant =
+      min(1e3 * scale * max(scale, fit::size_of(pool_, false)), format.largest);
+  points_->most_constants =
+      problem.table ? std::max(2UZ, outputs * pool_.mass.size() / 2) : SIZE_MAX;
 
   // Each constant needs several points, or it would fit them and nothing between.
   constexpr int kFewest[kMaxInputs] = {32, 96, 192, 320};
@@ -139,7 +142,8 @@ double Judge::backsliding(const expr::Tape& tape) const {
     const std::size_t input = k % (box_.size() + 1) - 1;
     for (std::size_t row = 0; input < box_.size() && row < pool_.mass.size(); ++row) {
       // A wrong slope is taken to last for a twentieth of the range.
-      const double drop = -problem_.directions[input] * slopes[k][row] * (box_[input].high - box_[input].low);
+      const double drop =
+          -problem_.directions[input] * slopes[k][row] * (box_[input].high - box_[input].low);
       worst = max(worst, 0.05 * drop * pool_.weights[k / (box_.size() + 1)][row]);
     }
   }
@@ -153,7 +157,8 @@ Verdict Judge::examine(Candidate candidate, double to_beat, Workspace& workspace
   guard_roots(candidate.program);
   Verdict verdict{candidate, kInfinity, std::nullopt};
   // The working points crowd the edges, so their mean error may be above the domain's.
-  const auto tape = seen < (power_ > 8 ? 1.0 : 2.0) * to_beat ? candidate.program.tape() : std::nullopt;
+  const auto tape =
+      seen < (power_ > 8 ? 1.0 : 2.0) * to_beat ? candidate.program.tape() : std::nullopt;
   if (!tape) {
     return verdict;
   }

@@ -11,8 +11,8 @@ namespace shadefit::search {
 struct Verdict {
   /// Its constants are refined towards minimax.
   Candidate candidate;
-  /// The norm of the weighted errors over all points, in the emitted precision. Infinite if there may
-  /// be a pole, or if it runs wild between a table's rows.
+  /// The norm of the weighted errors over all points, in the emitted precision. Infinite if there
+  /// may be a pole, or if it runs wild between a table's rows.
   double error = kInfinity;
   /// A point that the working set should have had, if there is one.
   std::optional<std::size_t> missed;
@@ -22,7 +22,7 @@ class Judge {
  public:
   /// `sampling` says where the target is evaluated.
   Judge(const fit::Problem& problem, const Options& options, const fit::Options& sampling,
- const fit::Corridor& corridor);
+        const fit::Corridor& corridor);
 
   [[nodiscard]] int outputs() const { return static_cast<int>(pool_.y.size()); }
   [[nodiscard]] const Points& points() const { return *points_; }

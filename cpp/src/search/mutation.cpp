@@ -9,8 +9,8 @@ namespace {
 double scalar(Kind kind, double a) {
   return kind == Kind::reciprocal
              ? 1.0 / a
-             : expr::apply(kFunctionOps[static_cast<int>(kind) - static_cast<int>(Kind::sqrt)], a, 0.0,
-                           0.0);
+             : expr::apply(kFunctionOps[static_cast<int>(kind) - static_cast<int>(Kind::sqrt)], a,
+                           0.0, 0.0);
 }
 
 class Mutator {
@@ -66,7 +66,9 @@ class Mutator {
       from = earlier.operands[pick(operand_count(earlier.kind))];
     }
     from = from.is_constant() ? value_of(pick(program_.inputs)) : value_of(from.value);
-    line = {Kind::fma, false, {from, number(any_sign() * width(value) / width(from.value)), number(0.0)}};
+    line = {Kind::fma,
+            false,
+            {from, number(any_sign() * width(value) / width(from.value)), number(0.0)}};
     recentre(line, spreads_[value].mean);
   }
 
@@ -298,7 +300,8 @@ bool is_sensible_line(const Line& line) {
 }  // namespace
 
 bool is_sensible(const Program& program) {
-  return program.size > 0 && std::all_of(program.lines, program.lines + program.size, is_sensible_line);
+  return program.size > 0 &&
+         std::all_of(program.lines, program.lines + program.size, is_sensible_line);
 }
 
 bool shorten(Program& program, const Spread* spreads, Random& random) {

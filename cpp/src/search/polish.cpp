@@ -15,7 +15,8 @@ void drop_idle_modifiers(Program& program, const fit::Problem& problem) {
   const fit::Sampler sampler(problem, {.probes = 2048}, 0);
   const Columns points = sampler.random_points(0).box;
   const auto values = [&] {
-    return program.tape().transform([&](const expr::Tape& tape) { return expr::evaluate_columns(tape, points); });
+    return program.tape().transform(
+        [&](const expr::Tape& tape) { return expr::evaluate_columns(tape, points); });
   };
   const std::optional<Columns> before = values();
   const std::vector<Range> box = fit::closed_box(problem.inputs, problem.precision);
@@ -67,7 +68,9 @@ struct Settings {
 
 void pose(const Program& program, const Settings& settings, fit::Problem& problem) {
   problem.parameters = fit::parameters_starting_at(settings.free());
-  problem.model = [program, settings](const Exprs& x, const Exprs& c) { return program.trace(x, settings.with(c)); };
+  problem.model = [program, settings](const Exprs& x, const Exprs& c) {
+    return program.trace(x, settings.with(c));
+  };
 }
 
 /// `settings` gets the fitted constants.
@@ -93,7 +96,8 @@ std::optional<fit::Fit> refit(const Program& program, fit::Problem& problem, Set
   return *std::move(fit);
 }
 
-fit::Fit certified(fit::Fit fit, const fit::Problem& problem, const Column& constants, const fit::Options& options) {
+fit::Fit certified(fit::Fit fit, const fit::Problem& problem, const Column& constants,
+                   const fit::Options& options) {
   const fit::Fitter fitter(problem, options);
   fit::certify(fitter, fitter.sampler().training(), constants, fit);
   return fit;
@@ -135,7 +139,8 @@ std::optional<fit::Fit> polish(Program program, fit::Problem problem, const Poli
   return certified(*std::move(best), problem, settings.free(), options);
 }
 
-std::optional<fit::Fit> as_it_is(const expr::Tape& code, fit::Problem problem, const fit::Options& options) {
+std::optional<fit::Fit> as_it_is(const expr::Tape& code, fit::Problem problem,
+                                 const fit::Options& options) {
   problem.parameters.clear();
   problem.model = [&](const Exprs& x, const Exprs&) { return expr::replay(code, x); };
   const fit::Fitter fitter(problem, options);

@@ -1,8 +1,8 @@
 #include "search/program.h"
 
 #include <algorithm>
-#include <span>
 #include <memory>
+#include <span>
 
 namespace shadefit::search {
 namespace {
@@ -155,7 +155,8 @@ std::optional<expr::Tape> Program::tape() const {
   const Column values = constants();
   Exprs all(inputs + values.size());
   std::ranges::generate(all, [] { return expr::input("x"); });
-  return expr::lower(all, trace({all.begin(), all.begin() + inputs}, {all.begin() + inputs, all.end()}))
+  return expr::lower(all,
+                     trace({all.begin(), all.begin() + inputs}, {all.begin() + inputs, all.end()}))
       .with_constants(values);
 }
 

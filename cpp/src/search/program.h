@@ -33,7 +33,7 @@ enum class Kind : std::uint8_t {
 
 /// The operation of each kind from sqrt on.
 inline constexpr expr::Op kFunctionOps[] = {expr::Op::sqrt, expr::Op::inverse_sqrt, expr::Op::exp2,
-                                            expr::Op::log2, expr::Op::sin, expr::Op::cos};
+                                            expr::Op::log2, expr::Op::sin,          expr::Op::cos};
 
 constexpr bool is_transcendental(Kind kind) { return kind >= Kind::reciprocal; }
 constexpr int operand_count(Kind kind) {
@@ -71,7 +71,8 @@ struct Program {
     Line lines[kMaxLines];
   };
 
-  explicit Program(int input_count = 0, int output_count = 0) : inputs(input_count), outputs(output_count) {}
+  explicit Program(int input_count = 0, int output_count = 0)
+      : inputs(input_count), outputs(output_count) {}
   Program(const Program& other) { *this = other; }
   Program& operator=(const Program& other);
   ~Program() = default;

@@ -9,8 +9,8 @@
 namespace shadefit::search {
 namespace {
 
-/// The seconds that the target takes for each point, from calls of growing size. The first calls are
-/// mostly overhead, so it goes on until one has taken long enough to tell.
+/// The seconds that the target takes for each point, from calls of growing size. The first calls
+/// are mostly overhead, so it goes on until one has taken long enough to tell.
 double seconds_a_point(const fit::Problem& problem, double patience) {
   const Columns points = fit::Sampler(problem, {.probes = 4096}, 0).random_points(0).box;
   for (std::size_t count = 1;; count *= 4) {
@@ -45,7 +45,8 @@ fit::Options sampling_for(const fit::Problem& problem, const Options& options) {
   sampling.sparing = affordable < 3e6;
   if (sampling.sparing) {
     // Two sets of probes then take under a third of the time.
-    sampling.probes = static_cast<std::size_t>(clamp(0.15 * affordable, 16.0, 8192.0 * static_cast<double>(inputs)));
+    sampling.probes = static_cast<std::size_t>(
+        clamp(0.15 * affordable, 16.0, 8192.0 * static_cast<double>(inputs)));
   }
   return sampling;
 }
@@ -75,14 +76,16 @@ Split split_rows(const fit::Problem& problem, const Options& options) {
   const auto table = fit::Sampler(problem, {}, problem.table->y.size()).probes(0);
   const fit::Dataset seen = table->rows(fit::other_rows(rows, hand));
   std::vector<std::size_t> trusted;
-  std::ranges::copy_if(hand, std::back_inserter(trusted), [&](auto row) { return table->weights[0][row] > 0.0; });
+  std::ranges::copy_if(hand, std::back_inserter(trusted),
+                       [&](auto row) { return table->weights[0][row] > 0.0; });
   const fit::Dataset unseen = table->rows(trusted);
   Split split{problem, {unseen.x, unseen.y}};
   split.seen.table = {seen.x, seen.y};
   if (problem.weight) {
     fit::Dataset given = *table;
     given.weights = problem.weight(table->x);
-    split.seen.weight = [weights = given.rows(fit::other_rows(rows, hand)).weights](const Columns&) { return weights; };
+    split.seen.weight = [weights = given.rows(fit::other_rows(rows, hand)).weights](
+                            const Columns&) { return weights; };
   }
   return split;
 }

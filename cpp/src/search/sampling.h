@@ -16,7 +16,8 @@ Target with_memory(Target target);
 struct Split {
   /// What the chains and the judge work on.
   fit::Problem seen;
-  /// The rows of a short table that they never see, by which its formula is chosen. Else it is empty.
+  /// The rows of a short table that they never see, by which its formula is chosen. Else it is
+  /// empty.
   fit::Table unseen;
 };
 

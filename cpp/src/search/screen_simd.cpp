@@ -17,8 +17,9 @@ void factorise(const Fitting& fitting, double* factor) {
       for (int k = 0; k < j; ++k) {
         sum -= factor[i * n + k] * factor[j * n + k];
       }
-      factor[i * n + j] = j < i ? sum * factor[j * n + j]
-                                : 1.0 / std::sqrt(max(sum, 0.0) + kRidge * fitting.gram(i, i) + 1e-300);
+      factor[i * n + j] =
+          j < i ? sum * factor[j * n + j]
+                : 1.0 / std::sqrt(max(sum, 0.0) + kRidge * fitting.gram(i, i) + 1e-300);
     }
   }
 }
@@ -42,7 +43,8 @@ void orthonormalise(const Fitting& fitting, int length, Workspace& workspace) {
     }
     const B share(-simd::lane_sum(overlap));
     for (int at = 0; at < length; at += kWidth) {
-      fma(share, load(basis + i * length + at), load(workspace.rows + at)).store_aligned(workspace.rows + at);
+      fma(share, load(basis + i * length + at), load(workspace.rows + at))
+          .store_aligned(workspace.rows + at);
     }
   }
 }
@@ -56,8 +58,8 @@ double sum_of_squares(const double* row, int length) {
 }
 
 /// The derivative of the errors by a trial's new constant.
-void write_column(const Program& program, int points, const Screening& screening, const Trial& trial,
-                  const Workspace& workspace, double* column) {
+void write_column(const Program& program, int points, const Screening& screening,
+                  const Trial& trial, const Workspace& workspace, double* column) {
   const auto [line, k] = screening.sites[trial.site];
   const Source at_site = line < 0 ? Source{program.results[k]} : program.lines[line].operands[k];
   const Reader factor(trial.scales ? at_site : Source{-1, false, false, 1.0}, workspace);
@@ -93,7 +95,8 @@ SHADEFIT_KERNEL void screen(Program& program, const Points& points, int power, S
   const double error = sum_of_squares(workspace.rows, length);
   alignas(64) double columns[kTrialsAtOnce][kMaxOutputs * kMaxPoints];
   screening.trial_count -= screening.trial_count % kTrialsAtOnce;
-  for (Trial* trials = screening.trials; trials < screening.trials + screening.trial_count; trials += kTrialsAtOnce) {
+  for (Trial* trials = screening.trials; trials < screening.trials + screening.trial_count;
+       trials += kTrialsAtOnce) {
     double sizes[kTrialsAtOnce];
     double explained[kTrialsAtOnce] = {};
     for (int t = 0; t < kTrialsAtOnce; ++t) {
@@ -121,15 +124,16 @@ SHADEFIT_KERNEL void screen(Program& program, const Points& points, int power, S
       }
     }
     for (int t = 0; t < kTrialsAtOnce; ++t) {
-      // A column that the others nearly span would need a step too long for the first order to hold.
+      // A column that the others nearly span would need a step too long for the first order to
+      // hold.
       trials[t].gain /= error * (max(sizes[t] - explained[t], 0.0) + 1e-9 * sizes[t]) + 1e-300;
     }
   }
 }
 
 template <simd::Isa>
-SHADEFIT_KERNEL bool covariance(Program& program, const Points& points, int power, Workspace& workspace,
-                                double* matrix) {
+SHADEFIT_KERNEL bool covariance(Program& program, const Points& points, int power,
+                                Workspace& workspace, double* matrix) {
   Fitting fitting(program, points, power, workspace);
   if (!(fitting.norm() < kInfinity)) {
     return false;

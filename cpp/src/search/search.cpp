@@ -29,7 +29,8 @@ fit::Problem validated(fit::Problem problem, const Options& options) {
   if (options.seconds != kInfinity || options.steps == UINT64_MAX) {
     checked("seconds", options.seconds, above(0));
   }
-  checked("the number of inputs", static_cast<double>(problem.inputs.size()), closed(1, kMaxInputs));
+  checked("the number of inputs", static_cast<double>(problem.inputs.size()),
+          closed(1, kMaxInputs));
   checked("the number of exact points", static_cast<double>(problem.pins.size()), closed(0, 8));
   if (problem.chart) {
     throw std::invalid_argument("a search needs a domain that is a box");
@@ -41,8 +42,8 @@ fit::Problem validated(fit::Problem problem, const Options& options) {
   if (options.start && (std::cmp_not_equal(options.start->inputs, problem.inputs.size()) ||
                         options.start->outputs.size() != outputs)) {
     throw std::invalid_argument(std::format(
-        "the start has {} inputs and {} outputs, but the target has {} and {}", options.start->inputs,
-        options.start->outputs.size(), problem.inputs.size(), outputs));
+        "the start has {} inputs and {} outputs, but the target has {} and {}",
+        options.start->inputs, options.start->outputs.size(), problem.inputs.size(), outputs));
   }
   return problem;
 }
@@ -61,15 +62,17 @@ struct Search::State {
   std::vector<Program> origins = {};
   std::vector<Chain> chains = {};
   /// By price, best first.
-  std::vector<std::vector<Verdict>> finalists = std::vector<std::vector<Verdict>>(options.max_ops + 1);
+  std::vector<std::vector<Verdict>> finalists =
+      std::vector<std::vector<Verdict>>(options.max_ops + 1);
   Shelf leaders = Shelf(options.max_ops + 1);
   std::uint64_t steps = 0;
 
   /// When this share of the time will have passed.
   [[nodiscard]] Clock::time_point time_at(double share) const {
-    return options.seconds > 1e8 ? Clock::time_point::max()
-                                 : began + std::chrono::duration_cast<Clock::duration>(
-                                               std::chrono::duration<double>(share * options.seconds));
+    return options.seconds > 1e8
+               ? Clock::time_point::max()
+               : began + std::chrono::duration_cast<Clock::duration>(
+                             std::chrono::duration<double>(share * options.seconds));
   }
 
   /// The lowest error so far at this price or less.
@@ -121,9 +124,12 @@ struct Search::State {
                                                       split.unseen, problem.relative));
   }
 
-  /// The finalists that beat all cheaper ones, dearest first, and then the runners-up of the dearest.
+  /// The finalists that beat all cheaper ones, dearest first, and then the runners-up of the
+  /// dearest.
   [[nodiscard]] std::vector<const Verdict*> shortlist() const {
-    const auto figure = [&](const Verdict& verdict) { return max(verdict.error, unseen_error(verdict)); };
+    const auto figure = [&](const Verdict& verdict) {
+      return max(verdict.error, unseen_error(verdict));
+    };
     std::vector<const Verdict*> list;
     std::vector<const Verdict*> runners_up;
     for (const std::vector<Verdict>& all : finalists) {
@@ -139,7 +145,8 @@ struct Search::State {
         }
       }
     }
-    list.insert(list.begin() + std::min(std::ssize(list), 3Z), runners_up.begin(), runners_up.end());
+    list.insert(list.begin() + std::min(std::ssize(list), 3Z), runners_up.begin(),
+                runners_up.end());
     return list;
   }
 
@@ -167,9 +174,11 @@ Search::Search(fit::Problem problem, const Options& options)
       }
     }
   }
-  const int chains = options.steps == UINT64_MAX ? kChainsAThread * parallel::thread_count() : kReproducibleChains;
+  const int chains =
+      options.steps == UINT64_MAX ? kChainsAThread * parallel::thread_count() : kReproducibleChains;
   for (int i = 0; i < chains; ++i) {
-    state.chains.emplace_back(static_cast<int>(state.problem.inputs.size()), state.judge.outputs(), state.options, i);
+    state.chains.emplace_back(static_cast<int>(state.problem.inputs.size()), state.judge.outputs(),
+                              state.options, i);
   }
 }
 
@@ -178,7 +187,8 @@ Search::~Search() = default;
 void Search::run() {
   State& state = *state_;
   const std::size_t chains = state.chains.size();
-  // Chains meet after this many steps each, to share what they have found. The first round is short.
+  // Chains meet after this many steps each, to share what they have found. The first round is
+  // short.
   const std::uint64_t round = std::min(1000, 12'000 / state.options.max_ops);
   double share = 0.0;
   // Once the format can do no better, the rest of the time would only be looking for a cheaper
@@ -206,7 +216,8 @@ std::vector<fit::Fit> Search::front() const {
   std::vector<std::pair<int, fit::Fit>> fits;
   const auto keep = [&](std::optional<fit::Fit> fit) {
     // Shared or folded steps can make a formula cheaper than its program, and guards dearer.
-    if (const int price = fit ? state.price_of(fit->formula().cost()) : 0; fit && price <= state.options.max_ops) {
+    if (const int price = fit ? state.price_of(fit->formula().cost()) : 0;
+        fit && price <= state.options.max_ops) {
       fits.emplace_back(price, *std::move(fit));
     }
   };
@@ -225,16 +236,19 @@ std::vector<fit::Fit> Search::front() const {
     }
   }
   if (fits.empty()) {
-    throw std::invalid_argument("no formula was found that meets the constraints: allow more ops or time");
+    throw std::invalid_argument(
+        "no formula was found that meets the constraints: allow more ops or time");
   }
 
   const auto figure = [&](const fit::Fit& fit) { return figure_of(fit, state.options.power); };
-  std::ranges::stable_sort(fits, {}, [&](const auto& entry) { return std::pair(entry.first, figure(entry.second)); });
+  std::ranges::stable_sort(
+      fits, {}, [&](const auto& entry) { return std::pair(entry.first, figure(entry.second)); });
   std::vector<fit::Fit> front;
   for (fit::Fit& fit : fits | std::views::values) {
     // Held-out errors are noisy, so there a further op has to gain more. So it does among formulas
     // that differ only in their rounding.
-    const bool is_noise = fit.held_out_error || (!front.empty() && figure(front.back()) < state.judge.floor());
+    const bool is_noise =
+        fit.held_out_error || (!front.empty() && figure(front.back()) < state.judge.floor());
     const double gain = state.options.start ? 1.0 : is_noise ? 0.9 : 0.99;
     if (front.empty() || figure(fit) < gain * figure(front.back())) {
       front.push_back(std::move(fit));

@@ -20,11 +20,15 @@ Source negated(Source source) {
 class Translator {
  public:
   Translator(const expr::Tape& tape, const Columns& points)
-      : tape_(tape), program_(tape.inputs, static_cast<int>(tape.outputs.size())), uses_(tape.steps.size()) {
+      : tape_(tape),
+        program_(tape.inputs, static_cast<int>(tape.outputs.size())),
+        uses_(tape.steps.size()) {
     expr::Tape all = tape;
-    all.outputs = std::views::iota(0, static_cast<int>(tape.steps.size())) | std::ranges::to<std::vector>();
+    all.outputs =
+        std::views::iota(0, static_cast<int>(tape.steps.size())) | std::ranges::to<std::vector>();
     for (const Column& values : expr::evaluate_columns(all, points)) {
-      means_.push_back(std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()));
+      means_.push_back(std::reduce(values.begin(), values.end()) /
+                       static_cast<double>(values.size()));
     }
     for (const expr::Step& step : tape.steps) {
       for (const int operand : step.operands | std::views::take(expr::info(step.op).operands)) {
@@ -43,12 +47,13 @@ class Translator {
       if (program_.size + kRoom > kMaxLines) {
         return std::nullopt;
       }
-      sources_.push_back(i < tape_.inputs ? value_of(static_cast<int>(i)) : translate(step, means_[i]));
+      sources_.push_back(i < tape_.inputs ? value_of(static_cast<int>(i))
+                                          : translate(step, means_[i]));
     }
     for (const auto [i, output] : tape_.outputs | std::views::enumerate) {
       const Source& source = sources_[output];
       const bool is_plain = source.value >= tape_.inputs && !source.negate && !source.absolute;
-      program_.results[i] = is_plain ? source.value
+      program_.results[i] = is_plain               ? source.value
                             : source.is_constant() ? sum(value_of(0), number(0.0), source).value
                                                    : sum(source, number(1.0), number(0.0)).value;
     }
@@ -96,7 +101,9 @@ class Translator {
   }
 
   Source translate(const expr::Step& step, double mean) {
-    const auto operand = [&](int k) { return step.operands[k] < 0 ? Source{} : sources_[step.operands[k]]; };
+    const auto operand = [&](int k) {
+      return step.operands[k] < 0 ? Source{} : sources_[step.operands[k]];
+    };
     const Source a = operand(0);
     const Source b = operand(1);
     if (step.op == Op::select) {
@@ -112,8 +119,10 @@ class Translator {
         return {a.value, false, true};
       case Op::saturate: {
         const Line* line = a.negate ? nullptr : own_line(step.operands[0]);
-        const Line plain = line != nullptr ? *line : Line{Kind::fma, false, {a, number(1.0), number(0.0)}};
-        return program_.append({plain.kind, true, {plain.operands[0], plain.operands[1], plain.operands[2]}});
+        const Line plain =
+            line != nullptr ? *line : Line{Kind::fma, false, {a, number(1.0), number(0.0)}};
+        return program_.append(
+            {plain.kind, true, {plain.operands[0], plain.operands[1], plain.operands[2]}});
       }
       case Op::add:
       case Op::subtract:
@@ -121,7 +130,8 @@ class Translator {
       case Op::multiply:
         return product(a, b);
       case Op::divide: {
-        const Source inverse = b.is_constant() ? number(1.0 / b.constant) : function(Kind::reciprocal, b);
+        const Source inverse =
+            b.is_constant() ? number(1.0 / b.constant) : function(Kind::reciprocal, b);
         return a.is_constant() && a.constant == 1.0 ? inverse : product(a, inverse);
       }
       case Op::min:
@@ -133,8 +143,9 @@ class Translator {
       case Op::log:
         return product(function(Kind::log2, a), number(std::numbers::ln2));
       case Op::pow: {
-        const Source logarithm = a.is_constant() ? number(log2(a.constant))
-                                                 : function(Kind::log2, function(Kind::max, a, number(1e-9)));
+        const Source logarithm = a.is_constant()
+                                     ? number(log2(a.constant))
+                                     : function(Kind::log2, function(Kind::max, a, number(1e-9)));
         return function(Kind::exp2, product(logarithm, b));
       }
       case Op::acos: {
@@ -146,13 +157,16 @@ class Translator {
         return sum(a, number(1.0), number(-0.5));
       case Op::atan2: {
         const Source ratio = b.is_constant() ? a : product(a, function(Kind::reciprocal, b));
-        return product(ratio, function(Kind::inverse_sqrt, sum(ratio, product(ratio, number(0.62)), number(1.0))));
+        return product(ratio, function(Kind::inverse_sqrt,
+                                       sum(ratio, product(ratio, number(0.62)), number(1.0))));
       }
       default: {
         const auto* same = std::ranges::find(kFunctionOps, step.op);
         return same == std::end(kFunctionOps)
                    ? number(mean)
-                   : function(static_cast<Kind>(std::to_underlying(Kind::sqrt) + (same - kFunctionOps)), a);
+                   : function(
+                         static_cast<Kind>(std::to_underlying(Kind::sqrt) + (same - kFunctionOps)),
+                         a);
       }
     }
   }

@@ -88,12 +88,14 @@ struct Screening {
 
 /// Fills in each trial's gain, to first order. That is about fifty times quicker than tuning it.
 template <simd::Isa>
-void screen(Program& program, const Points& points, int power, Screening& screening, Workspace& workspace);
+void screen(Program& program, const Points& points, int power, Screening& screening,
+            Workspace& workspace);
 
-/// The inverse of the Gauss-Newton Hessian of the squared error, row by row, which says what moving a
-/// constant costs and how the others make up for it. False if the program is undefined.
+/// The inverse of the Gauss-Newton Hessian of the squared error, row by row, which says what moving
+/// a constant costs and how the others make up for it. False if the program is undefined.
 template <simd::Isa>
-bool covariance(Program& program, const Points& points, int power, Workspace& workspace, double* matrix);
+bool covariance(Program& program, const Points& points, int power, Workspace& workspace,
+                double* matrix);
 
 /// Fills in one Spread per value.
 template <simd::Isa>

@@ -19,7 +19,8 @@ SHADEFIT_KERNEL Tuned tune(Program& program, const Points& points, const Tuning&
       start[i] = *fitting.constants[i];
       tuned.noise += start[i] * start[i] * fitting.gram(i, i);
     }
-    tuned.noise = (points.epsilon > 1e-6 ? 0.4 : 1.0) * points.epsilon * std::sqrt(tuned.noise / (program.outputs * points.count));
+    tuned.noise = (points.epsilon > 1e-6 ? 0.4 : 1.0) * points.epsilon *
+                  std::sqrt(tuned.noise / (program.outputs * points.count));
 
     double trial = kInfinity;
     for (int attempt = 0; attempt < 4 && !(trial < tuned.norm); ++attempt) {

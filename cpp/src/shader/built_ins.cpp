@@ -170,8 +170,8 @@ Value call_built_in(std::uint32_t which, const Type& type, Values in) {
     case GLSLstd450MatrixInverse:
       return inverse_of(in[0]);
     default:
-      throw std::invalid_argument(
-          std::format("it calls function {} of GLSL.std.450, which has no form as a formula", which));
+      throw std::invalid_argument(std::format(
+          "it calls function {} of GLSL.std.450, which has no form as a formula", which));
   }
 }
 

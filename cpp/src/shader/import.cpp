@@ -39,7 +39,8 @@ std::vector<Leaf> leaves_of(const Leaf& whole) {
 std::vector<std::string> distinct_names(const std::vector<Leaf>& leaves) {
   std::vector<std::string> names;
   for (const Leaf& leaf : leaves) {
-    std::string name = std::ranges::count(leaves, leaf.brief, &Leaf::brief) > 1 ? leaf.full : leaf.brief;
+    std::string name =
+        std::ranges::count(leaves, leaf.brief, &Leaf::brief) > 1 ? leaf.full : leaf.brief;
     while (std::ranges::contains(names, name)) {
       name += "_global";
     }
@@ -68,7 +69,8 @@ class Inputs {
         fixed_.insert(key);
         continue;
       }
-      const auto node = std::const_pointer_cast<expr::Node>(expr::input("", {.lanes = lanes}).node());
+      const auto node =
+          std::const_pointer_cast<expr::Node>(expr::input("", {.lanes = lanes}).node());
       inputs_.push_back({leaf, node, is_parameter});
       value.scalars.append_range(unbundle(Expr(node)));
     }
@@ -78,7 +80,8 @@ class Inputs {
   /// Every parameter, and then the global variables that the result depends on.
   std::vector<expr::NodePtr> needed_by(const expr::NodePtr& result) {
     const auto used = expr::evaluation_order(std::span(&result, 1)) | std::ranges::to<std::set>();
-    std::erase_if(inputs_, [&](const Input& x) { return !x.is_parameter && !used.contains(x.node.get()); });
+    std::erase_if(inputs_,
+                  [&](const Input& x) { return !x.is_parameter && !used.contains(x.node.get()); });
     std::ranges::stable_partition(inputs_, &Input::is_parameter);
     const auto names = distinct_names(inputs_ | std::views::transform(&Input::leaf) |
                                       std::ranges::to<std::vector>());
@@ -90,9 +93,9 @@ class Inputs {
     const auto check_known = [&](const auto& keys, const auto& known_keys) {
       for (const std::string& key : keys | std::views::keys) {
         if (!std::ranges::contains(known_keys, key)) {
-          throw std::invalid_argument(std::format(
-              "{} has no argument {}: it takes {:s}", request_.name, key,
-              names | std::views::join_with(std::string_view(", "))));
+          throw std::invalid_argument(
+              std::format("{} has no argument {}: it takes {:s}", request_.name, key,
+                          names | std::views::join_with(std::string_view(", "))));
         }
       }
     };
@@ -114,7 +117,8 @@ class Inputs {
 };
 
 /// One scalar or vector as itself, and several as a struct.
-Expr result_of(const std::string& function, const std::vector<std::pair<std::string, Value>>& outputs) {
+Expr result_of(const std::string& function,
+               const std::vector<std::pair<std::string, Value>>& outputs) {
   std::vector<Leaf> leaves;
   Exprs parts;
   for (const auto& [name, value] : outputs) {
@@ -126,7 +130,8 @@ Expr result_of(const std::string& function, const std::vector<std::pair<std::str
     }
   }
   if (parts.empty()) {
-    throw std::invalid_argument(std::format("{} returns nothing, and has no out parameter", function));
+    throw std::invalid_argument(
+        std::format("{} returns nothing, and has no out parameter", function));
   }
   expr::Record record{function + "_result", {}};
   for (const auto& [name, leaf] : std::views::zip(distinct_names(leaves), leaves)) {
@@ -134,12 +139,14 @@ Expr result_of(const std::string& function, const std::vector<std::pair<std::str
   }
   return parts.size() == 1
              ? parts[0]
-             : construct({expr::Type::Kind::record, 1, std::make_shared<expr::Record>(record)}, parts);
+             : construct({expr::Type::Kind::record, 1, std::make_shared<expr::Record>(record)},
+                         parts);
 }
 
 Expr run_function(const Module& module, const Request& request, Inputs& inputs) {
   const auto is_wanted = [&](Id id) { return module.name_of(id) == request.symbol; };
-  const auto found = std::ranges::find_if(module.routines, is_wanted, [](auto& r) { return r.first; });
+  const auto found =
+      std::ranges::find_if(module.routines, is_wanted, [](auto& r) { return r.first; });
   if (found == module.routines.end()) {
     throw std::invalid_argument(std::format("the shader has no function {}", request.symbol));
   }
@@ -157,8 +164,10 @@ Expr run_function(const Module& module, const Request& request, Inputs& inputs) 
                             ? Value{&type, Exprs(type.size)}
                             : inputs.add(module.name_of(parameter.result), type, true));
   }
-  std::vector<std::pair<std::string, Value>> outputs{{"result", interpreter.run(found->first, arguments)}};
-  for (const auto& [parameter, direction, value] : std::views::zip(parameters, directions, arguments)) {
+  std::vector<std::pair<std::string, Value>> outputs{
+      {"result", interpreter.run(found->first, arguments)}};
+  for (const auto& [parameter, direction, value] :
+       std::views::zip(parameters, directions, arguments)) {
     if (direction != Direction::in) {
       outputs.emplace_back(module.name_of(parameter.result), value);
     }
@@ -171,9 +180,9 @@ Expr run_function(const Module& module, const Request& request, Inputs& inputs) 
 expr::Formula import_function(std::span<const std::uint32_t> words, const Request& request) {
   const Module module(words);
   Inputs inputs(request);
-  expr::Function function = *expr::record_function(
-      request.name, request.about, {}, {},
-      [&](const Exprs&) { return run_function(module, request, inputs); });
+  expr::Function function =
+      *expr::record_function(request.name, request.about, {}, {},
+                             [&](const Exprs&) { return run_function(module, request, inputs); });
   function.parameters = inputs.needed_by(function.result);
   const auto used =
       expr::evaluation_order(std::span(&function.result, 1)) | std::ranges::to<std::set>();

@@ -95,7 +95,8 @@ Value Interpreter::call(Id function) {
     leave(function, block, waiting);
   }
   // The result is kept under the function's own id. It and the locals end here.
-  const Value result = routine.result->size > 0 ? *path_.memory.at(function) : Value{routine.result};
+  const Value result =
+      routine.result->size > 0 ? *path_.memory.at(function) : Value{routine.result};
   path_.memory.erase(function);
   for (const Block& block : routine.blocks) {
     for (const Instruction& instruction : block.code) {
@@ -188,7 +189,8 @@ void Interpreter::execute(const Instruction& instruction) {
     case OpStore: {
       const Pointer& pointer = pointers_.at(in[0]);
       const Value part = named(pointer.variable, pointer, values_of(in.subspan(1, 1))[0]);
-      return path_.store(pointer.variable, written(*path_.memory.at(pointer.variable), pointer, part));
+      return path_.store(pointer.variable,
+                         written(*path_.memory.at(pointer.variable), pointer, part));
     }
     default: {
       Value value = instruction.type == 0 ? compute(instruction.op, {}, {}) : evaluate(instruction);
@@ -315,7 +317,8 @@ Value Interpreter::read(const Value& whole, const Pointer& pointer) {
 Value Interpreter::written(Value whole, const Pointer& pointer, const Value& part) {
   for (const Place& place : pointer.places) {
     const Value chosen = choose(place.boolean, part, whole.part(*part.type, place.offset));
-    std::ranges::copy(chosen.scalars, whole.scalars.begin() + static_cast<std::ptrdiff_t>(place.offset));
+    std::ranges::copy(chosen.scalars,
+                      whole.scalars.begin() + static_cast<std::ptrdiff_t>(place.offset));
   }
   return whole;
 }

@@ -54,11 +54,10 @@ std::size_t Type::offset_of(std::size_t part) const {
     throw std::invalid_argument(
         std::format("the index {} is past the end of {} items", part, parts.size()));
   }
-  return kind != Kind::record
-             ? part * parts[0]->size
-             : std::ranges::fold_left(
-                   parts | std::views::take(part) | std::views::transform(&Type::size), 0UZ,
-                   std::plus());
+  return kind != Kind::record ? part * parts[0]->size
+                              : std::ranges::fold_left(parts | std::views::take(part) |
+                                                           std::views::transform(&Type::size),
+                                                       0UZ, std::plus());
 }
 
 Module::Module(Words words) {

@@ -26,7 +26,18 @@ struct Instruction {
 };
 
 struct Type {
-  enum class Kind { opaque, nothing, boolean, integer, real, vector, matrix, array, record, pointer };
+  enum class Kind {
+    opaque,
+    nothing,
+    boolean,
+    integer,
+    real,
+    vector,
+    matrix,
+    array,
+    record,
+    pointer
+  };
   Kind kind = Kind::opaque;
   bool is_signed = false;
   /// A vector's lanes, a matrix's columns and so on. For a pointer: what it points to.

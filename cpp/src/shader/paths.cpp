@@ -20,8 +20,8 @@ void join(Path& into, const Path& other) {
   const std::size_t shared = shared_decisions(into, other);
   const auto own = std::span<const Decision>(into.decisions).subspan(shared);
   const auto others = std::span(other.decisions).subspan(shared);
-  const bool are_arms = !own.empty() && !others.empty() &&
-                        own[0].boolean.node() == others[0].boolean.node();
+  const bool are_arms =
+      !own.empty() && !others.empty() && own[0].boolean.node() == others[0].boolean.node();
   const Expr is_own = all_hold(are_arms ? own.first(1) : own);
   for (const auto& [variable, value] : other.memory) {
     const auto& held = into.memory.try_emplace(variable, value).first->second;
@@ -44,7 +44,8 @@ Path joined(std::vector<Path> paths) {
   while (paths.size() > 1) {
     std::size_t best = 1;
     for (std::size_t i = 2; i < paths.size(); ++i) {
-      if (shared_decisions(paths[i - 1], paths[i]) >= shared_decisions(paths[best - 1], paths[best])) {
+      if (shared_decisions(paths[i - 1], paths[i]) >=
+          shared_decisions(paths[best - 1], paths[best])) {
         best = i;
       }
     }

@@ -26,7 +26,8 @@ Expr truth_of(Op comparison, const Expr& a, const Expr& b) {
 }  // namespace
 
 Value Value::part(const Type& part_type, std::size_t offset) const {
-  return {&part_type, std::span(scalars).subspan(offset, part_type.size) | std::ranges::to<Exprs>()};
+  return {&part_type,
+          std::span(scalars).subspan(offset, part_type.size) | std::ranges::to<Exprs>()};
 }
 
 Value Value::part(std::size_t index) const {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "shader/module.h"
 #include "shadefit/expr/expr.h"
+#include "shader/module.h"
 
 namespace shadefit::shader {
 

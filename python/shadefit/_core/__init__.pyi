@@ -182,6 +182,10 @@ class Formula:
         """
         A header with this function and those that it calls.
         """
+    def in_half(self, tolerance: typing.SupportsFloat | typing.SupportsIndex = 0.005) -> Formula:
+        """
+        The same function, in half precision wherever that keeps it within the tolerance.
+        """
     def reference(self, lanes: collections.abc.Sequence[numpy.typing.NDArray[numpy.float64]], textures: collections.abc.Sequence[typing.Any], texel_step: typing.SupportsFloat | typing.SupportsIndex = 0.0) -> tuple[list[numpy.typing.NDArray[numpy.float64]], list[numpy.typing.NDArray[numpy.float64]]]:
         """
         Per output lane: the double result, and how far a GPU may be from it.
@@ -202,6 +206,14 @@ class Formula:
         ...
     @property
     def cost(self) -> Cost:
+        ...
+    @property
+    def equation(self) -> str:
+        """
+        Its steps, as HLSL statements.
+        """
+    @property
+    def half_steps(self) -> int:
         ...
     @property
     def is_half(self) -> bool:
@@ -528,6 +540,8 @@ class Products:
         ...
     def formula(self, name: str) -> Formula:
         ...
+    def half_forms(self) -> Products:
+        ...
     def with_lookups(self) -> Header:
         ...
     def with_luts(self, luts: collections.abc.Sequence[Lut]) -> Products:
@@ -550,6 +564,8 @@ class Products:
     @property
     def textures(self) -> list[GeneratedTexture]:
         ...
+def at_most(value: typing.SupportsFloat | typing.SupportsIndex, digits: typing.SupportsInt | typing.SupportsIndex = 2) -> str:
+    ...
 def emit(name: str, summary: str, formulas: collections.abc.Sequence[Formula], constants: collections.abc.Sequence[Constant], language: str, prefix: str) -> str:
     ...
 def emitted_name(prefix: str, header: str, name: str) -> str:

@@ -57,7 +57,9 @@ def search(
     """
     if seconds is None:
         seconds = 10.0 if steps is None else math.inf
-    data = Target.of(target, domain or (None if not callable(target) else getattr(start, "domain", None)))
+    data = Target.of(
+        target, domain or (None if not callable(target) else getattr(start, "domain", None))
+    )
     problem = pose(
         data, name, "found by search", relative=relative, weights=weights, exact=exact,
         bounds=bounds, monotonic=monotonic, precision=precision,

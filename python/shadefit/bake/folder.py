@@ -86,7 +86,9 @@ def _contents(headers: list[Products], options: Options) -> dict[str, bytes]:
     return {name: text for header in headers for name, text in files_of(header, options).items()}
 
 
-def bake(recipe: Recipe, folder: PathLike, previews: bool = False, report: bool = True) -> list[Path]:
+def bake(
+    recipe: Recipe, folder: PathLike, previews: bool = False, report: bool = True
+) -> list[Path]:
     """Bake into the folder, and return the files. If it fails, the folder is as it was."""
 
     def figures() -> Mapping[str, Any]:
@@ -95,7 +97,9 @@ def bake(recipe: Recipe, folder: PathLike, previews: bool = False, report: bool 
         return previews_of(recipe)
 
     make = functools.partial(headers_of, recipe)
-    return write_folder(make, recipe.options, Path(folder), (figures if previews else dict) if report else None)
+    return write_folder(
+        make, recipe.options, Path(folder), (figures if previews else dict) if report else None
+    )
 
 
 def write_folder(

@@ -78,7 +78,9 @@ class FitJob(OwnTarget, _Approximation):
 class SearchJob(OwnTarget, _Search):
     def products(self, keeper: Keeper) -> Products:
         target, domain = self.target()
-        result = self.found(keeper, self.name, target, domain, identity_of(Target.of(target, domain)))
+        result = self.found(
+            keeper, self.name, target, domain, identity_of(Target.of(target, domain))
+        )
         return Products.of(self.name, f"A formula for {self.name}.", [result.formula], [result])
 
 

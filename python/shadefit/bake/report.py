@@ -53,7 +53,9 @@ def _entry(header: Products, result: Fit | Lut) -> _Entry:
         _embedded(result.plot(rival)),
         error + " of the value" * result.relative,
         f"{result.ops} ops",
-        f"{at_most(rival.max_error)} in {rival.ops} ops ({rival.formula.about.source})" if rival else "",
+        f"{at_most(rival.max_error)} in {rival.ops} ops ({rival.formula.about.source})"
+        if rival
+        else "",
         at_most(result.half_error).replace("inf", "overflows"),
     )
 

@@ -4,10 +4,9 @@ import argparse
 
 import numpy as np
 
-from .._arrays import choose
 from .._core import custom
 from .._custom.fitting import fit
-from .._custom.model_text import identifiers, parse_model
+from .._custom.model_text import parse_model
 from .._custom.problems import pose, power_of
 from .._custom.searching import search
 from .._custom.tabulating import tabulate
@@ -40,7 +39,17 @@ class TableJob:
         if arguments.model:
             model, params = parse_model(arguments.model, self._titles)
             options = {"name": "model", "relative": arguments.relative, "seed": arguments.seed}
-            return [fit(model, self._target, self._domain, params, starts=32, precision=arguments.precision, **options)]
+            return [
+                fit(
+                    model,
+                    self._target,
+                    self._domain,
+                    params,
+                    starts=32,
+                    precision=arguments.precision,
+                    **options,
+                )
+            ]
         data = Target.of(self._target, self._domain)
         best = custom.best_rational(
             pose(data, "model", "", relative=arguments.relative, precision=arguments.precision),

@@ -59,7 +59,9 @@ class _SavedFit(Schema):
 
 def _digest(saved: _SavedFit) -> str:
     """Of all that the stated errors rest on, so that an edit to any of it is noticed."""
-    facts = saved.model_dump(exclude={"name", "summary", "provenance", "source", "digest", "made_from"})
+    facts = saved.model_dump(
+        exclude={"name", "summary", "provenance", "source", "digest", "made_from"}
+    )
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
 
 

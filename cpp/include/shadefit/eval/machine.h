@@ -90,7 +90,7 @@ class Machine {
 /// A tape over columns of points, reproducibly and on all threads. `constants` are its last inputs.
 Columns evaluate_columns(const Tape& tape, const Columns& inputs,
                          std::span<const double> constants = {},
- std::span<const TextureView> textures = {});
+                         std::span<const TextureView> textures = {});
 
 /// The same, as a target.
 Target target_of(Tape tape);

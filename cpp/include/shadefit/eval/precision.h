@@ -33,8 +33,8 @@ class RoundedTape {
   std::vector<Variant> variants_;
 };
 
-/// For each point, the largest |rounded - exact| / max(1, |exact|) of the outputs: infinite where the
-/// format overflows or gives NaN. Textures are a fixed ramp.
+/// For each point, the largest |rounded - exact| / max(1, |exact|) of the outputs: infinite where
+/// the format overflows or gives NaN. Textures are a fixed ramp.
 Column rounding_errors(const Tape& tape, const Columns& points, Precision precision);
 
 struct WorstRounding {
@@ -47,7 +47,8 @@ struct WorstRounding {
 inline constexpr double kSafeInHalf = 5e-3;
 
 /// The largest of those errors over the typical values of the domain. With one input, every half is
-/// tried. Otherwise it closes in on the worst of many samples, and adds a quarter for those it missed.
+/// tried. Otherwise it closes in on the worst of many samples, and adds a quarter for those it
+/// missed.
 WorstRounding worst_rounding(const Formula& formula, Precision precision);
 
 /// For each output and point, how far a desktop GPU may be from the double result: the largest

@@ -1,7 +1,7 @@
 // Proofs about a tape over a box of inputs, by branch and bound.
 //
-// A box is bounded by second-order Taylor models, and split while its bound is too high. Rounding is
-// bounded by what Vulkan allows each step, which covers fused multiply-adds too.
+// A box is bounded by second-order Taylor models, and split while its bound is too high. Rounding
+// is bounded by what Vulkan allows each step, which covers fused multiply-adds too.
 #pragma once
 
 #include <optional>
@@ -36,8 +36,8 @@ struct Maximum {
 Maximum largest_output(const Tape& tape, std::span<const Range> box,
                        std::optional<Precision> precision, const Effort& effort);
 
-/// The largest error of `code`, as computed in that precision, against an exact `target`. It aims to
-/// be within a tenth of the largest error that Vulkan allows at any point.
+/// The largest error of `code`, as computed in that precision, against an exact `target`. It aims
+/// to be within a tenth of the largest error that Vulkan allows at any point.
 Maximum largest_error(const Tape& code, Precision precision, const Tape& target, bool relative,
                       std::span<const Range> box, const Effort& effort);
 

@@ -46,9 +46,10 @@ struct Fit {
   [[nodiscard]] std::string form() const;
 };
 
-/// Fits on Ceres from several starts, and returns the best result that provably has no pole or NaN in
-/// the domain. The same problem gives the same constants with any thread count or x86 instruction set.
-/// Throws std::invalid_argument for a faulty problem, or one that no start can satisfy.
+/// Fits on Ceres from several starts, and returns the best result that provably has no pole or NaN
+/// in the domain. The same problem gives the same constants with any thread count or x86
+/// instruction set. Throws std::invalid_argument for a faulty problem, or one that no start can
+/// satisfy.
 Fit solve(const Problem& problem, const Options& options = {});
 
 /// For a fit that was stored and may have been edited since: its errors become those over its

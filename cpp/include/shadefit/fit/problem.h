@@ -96,8 +96,8 @@ struct Options {
   std::size_t probes = 16384;
   /// The most Levenberg-Marquardt steps at each power.
   int iterations = 150;
-  /// For a model whose starts nobody has tuned: it also starts from the data's own scales, and takes
-  /// a least-squares fit to its last digit.
+  /// For a model whose starts nobody has tuned: it also starts from the data's own scales, and
+  /// takes a least-squares fit to its last digit.
   bool thorough = false;
   /// For a slow target: it is evaluated at two sets of `probes` points, and nowhere else.
   bool sparing = false;

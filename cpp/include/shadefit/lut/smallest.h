@@ -10,7 +10,8 @@ struct Smallest {
   Texel texel;
 };
 
-/// Marks the axes around each feature of the target that is higher than `tolerance`, however narrow.
+/// Marks the axes around each feature of the target that is higher than `tolerance`, however
+/// narrow.
 void mark_features(const expr::Tape& target, double tolerance, std::vector<Axis>& axes);
 
 /// The table of fewest bytes whose max error is within `max_error`. It chooses each axis's size,

@@ -30,8 +30,9 @@ struct Options {
   std::optional<expr::Tape> start = std::nullopt;
 };
 
-/// Anneals straight-line programs of GPU operations on all cores, fitting each one's constants. Beside
-/// random edits, it adds the terms that the residual asks for, and drops those that matter least.
+/// Anneals straight-line programs of GPU operations on all cores, fitting each one's constants.
+/// Beside random edits, it adds the terms that the residual asks for, and drops those that matter
+/// least.
 class Search {
  public:
   /// The problem's model and parameters are ignored.
