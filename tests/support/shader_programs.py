@@ -48,7 +48,8 @@ let i = id.x;
 """
 _CPP = """{header}
 using shadefit_shader::float2, shadefit_shader::float3, shadefit_shader::float4;
-extern "C" void run(unsigned count, const float* source, float* results, [[maybe_unused]] const float** texels) {{
+extern "C" void run(unsigned count, const float* source, float* results,
+                    [[maybe_unused]] const float** texels) {{
 {textures}
 for (unsigned i = 0; i < count; ++i) {{
 {body}
