@@ -116,8 +116,8 @@ TEST(Header, LiteralsAreFloatsAndSharedValuesPrintOnce) {
   });
   const std::string code =
       emit({"f", "", {Formula(function, {{"target", closed(0, 1)}})}}, Language::wgsl);
-  EXPECT_NE(code.find("let tmp0 = exp2(target_value * 1.0e-07);"), std::string::npos) << code;
-  EXPECT_NE(code.find("return max(tmp0 * tmp0 * 2.0, 0.0);"), std::string::npos) << code;
+  EXPECT_NE(code.find("let power = exp2(target_value * 1.0e-07);"), std::string::npos) << code;
+  EXPECT_NE(code.find("return max(power * power * 2.0, 0.0);"), std::string::npos) << code;
 }
 
 TEST(Graph, AnOversizedChainIsRefusedAndFreedWithoutRecursion) {

@@ -56,7 +56,10 @@ TEST(Lut, ErrorOfAParabolaIsAQuarterOfTheSquaredStep) {
       lut::on_grid(pointwise([](std::span<const double> x) { return x[0] * x[0] + x[1]; }));
   const lut::Lut table = lut::tabulate("t", {}, {{"x", 0, 1, 11}, {"y", 0, 1, 2}}, truth);
   // float32 texels round by up to 1e-7.
-  EXPECT_NEAR(table.measure()[0].max, 0.01 / 4, 2e-7);
+  // The error is the shader's, so it also holds the float32 rounding of the texture coordinate:
+  // up to two units in the last place, times a slope of 2.
+  EXPECT_GE(table.measure()[0].max, 0.01 / 4 - 2e-7);
+  EXPECT_LE(table.measure()[0].max, 0.01 / 4 + 2 * 0x1p-23 * 2);
 }
 
 }  // namespace shadefit::fit

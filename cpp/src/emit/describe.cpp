@@ -97,7 +97,7 @@ std::string describe_half(const Formula& formula) {
     return "";
   }
   if (uses_halves(formula)) {
-    return std::format("Mixed precision: off by up to {} from the float form{}.",
+    return std::format("Mixed precision: off by up to {} more than the float form{}.",
                        at_most(worst_rounding(formula, Precision::float32).error, 1),
                        describe_tried(formula));
   }
@@ -113,7 +113,7 @@ std::string describe_half(const Formula& formula) {
 std::vector<std::string> describe(const About& about) {
   constexpr std::string_view kProvenances[] = {"Published", "Reconstructed", "Ours"};
   const std::string_view provenance = kProvenances[static_cast<int>(about.provenance)];
-  std::vector<std::string> lines{about.summary};
+  std::vector<std::string> lines(about.summary.empty() ? 0 : 1, about.summary);
   if (!about.source.empty()) {
     lines.push_back(std::format("{}: {}.", provenance, about.source));
   }

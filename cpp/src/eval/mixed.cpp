@@ -58,23 +58,32 @@ Function with_these_half(const Function& function, const NodeSet& halves) {
 Formula in_mixed_precision(const Formula& formula, double tolerance) {
   checked("tolerance", tolerance, above(0.0));
   const Function whole = inlined(*formula.function());
-  std::vector<const Node*> nodes = may_be_half(whole);
-  Columns points = formula.sample_domain(nodes.empty() ? 0 : 192, 0);
+  const std::vector<const Node*> nodes = may_be_half(whole);
+  // Neighbours are judged together, which bounds the work and saves conversions between them.
+  constexpr std::size_t kMostGroups = 64;
+  auto groups = std::span(nodes) | std::views::chunk(nodes.size() / kMostGroups + 1) |
+                std::ranges::to<std::vector<std::span<const Node* const>>>();
+  Columns points = formula.sample_domain(192, 0);
   const auto error_of = [&](const NodeSet& halves) {
+    if (halves.empty()) {
+      return 0.0;
+    }
     const Column errors =
         rounding_errors(lower(with_these_half(whole, halves)), points, Precision::float32);
     return std::ranges::fold_left(errors, 0.0, std::ranges::max);
   };
   // Each round adds the points at which the last one failed, and later rounds leave more margin.
-  for (double share = 0.7;; share *= 0.85) {
-    Column harm(nodes.size());
-    parallel::for_each(nodes.size(), [&](std::size_t i) { harm[i] = error_of({nodes[i]}); });
-    std::ranges::stable_sort(std::views::zip(harm, nodes), {},
+  for (double share = 0.7;; share *= 0.8) {
+    Column harm(groups.size());
+    parallel::for_each(groups.size(),
+                       [&](std::size_t i) { harm[i] = error_of({std::from_range, groups[i]}); });
+    std::ranges::stable_sort(std::views::zip(harm, groups), {},
                              [](const auto& pair) { return std::get<0>(pair); });
     const auto first = [&](std::size_t count) {
-      return without_loners(std::span(nodes).first(count));
+      return without_loners(std::span(groups).first(count) | std::views::join |
+                            std::ranges::to<std::vector>());
     };
-    const auto counts = std::views::iota(1UZ, nodes.size() + 1);
+    const auto counts = std::views::iota(1UZ, groups.size() + 1);
     const auto too_many = std::ranges::partition_point(
         counts, [&](std::size_t count) { return error_of(first(count)) <= share * tolerance; });
     const NodeSet halves = first(share < 0.05 ? 0 : too_many - counts.begin());

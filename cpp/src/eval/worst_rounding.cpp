@@ -115,6 +115,17 @@ Column rounding_errors(const Tape& tape, const Columns& points, Precision precis
       largest = std::isfinite(error) ? max(largest, error) : kInfinity;
     }
   }
+  if (precision == Precision::float32 && std::ranges::any_of(tape.steps, &Step::half)) {
+    // At the peak of a mirror-like lobe even float32 is far off, which is not the halves' doing.
+    Tape floats = tape;
+    for (Step& step : floats.steps) {
+      step.half = false;
+    }
+    const Column unavoidable = rounding_errors(floats, points, precision);
+    for (auto&& [error, part] : std::views::zip(worst, unavoidable)) {
+      error = error > part ? error - part : 0.0;
+    }
+  }
   return worst;
 }
 
