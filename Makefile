@@ -4,6 +4,7 @@
 # make docs   build the manual as a site, in build/site
 # make notebook  open the notebooks in JupyterLab
 # make bench  run the benchmarks
+# make engines  check the examples and headers in real engines and compilers
 # make fits   refresh the committed results in fits/
 # make format reformat the code, and refresh the extension's type stubs
 
@@ -13,7 +14,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell nproc)
 CPP = $(shell find cpp tests -name '*.cpp' -o -name '*.h')
 
 .PHONY: bake test bench fits format build build-tests check-cpp check-python check-notebooks lint tidy
-.PHONY: wheel docs notebook
+.PHONY: engines wheel docs notebook
 
 bake: build
 	$(BIN)/shadefit bake -o out
@@ -39,6 +40,9 @@ notebook: build
 	scripts/setup.sh packages libvulkan1 mesa-vulkan-drivers
 	scripts/setup.sh group notebook
 	$(BIN)/jupyter lab notebooks
+
+engines:
+	scripts/check_portability.sh engines
 
 fits: build
 	$(BIN)/python scripts/refresh_fits.py $(ONLY)

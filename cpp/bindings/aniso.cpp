@@ -54,6 +54,7 @@ void bind_lobe_reports(py::module_& m) {
            })
       .def_readonly("levels", &Compiled::levels)
       .def_readonly("green_is_down", &Compiled::green_is_down)
+      .def_readonly("isotropic", &Compiled::isotropic)
       .def_readonly("widened_for_alpha", &Compiled::widened_for_alpha)
       .def_readonly("score", &Compiled::score);
 }

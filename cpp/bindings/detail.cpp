@@ -38,10 +38,9 @@ SHADEFIT_TOPIC(detail) {
   m.def("products", products);
   m.def(
       "material_header",
-      [](const std::string& name, const Settings& settings, const std::vector<Layer>& layers) {
-        return material_header(name, {settings, {}, layers});
-      },
-      "name"_a, "settings"_a, "layers"_a);
+      [](const std::string& name, const Settings& settings, const std::vector<Layer>& layers,
+         bool v_is_up) { return material_header(name, {settings, {}, layers}, v_is_up); },
+      "name"_a, "settings"_a, "layers"_a, "v_is_up"_a);
   m.def(
       "compile",
       [](const Settings& settings, const texture::Channels& target,

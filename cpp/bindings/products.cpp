@@ -1,6 +1,7 @@
 #include "shadefit/products/products.h"
 
 #include "settings.h"
+#include "shadefit/lut/embedded.h"
 
 namespace shadefit::bindings {
 
@@ -33,10 +34,14 @@ void bind_products(py::module_& m) {
       .def_readonly("specialised", &Header::specialised)
       .def(
           "emit",
-          [](const Header& header, std::string_view language, std::string_view prefix) {
-            return expr::emit(header, expr::language_named(language), prefix);
+          [](const Header& header, std::string_view language, std::string_view prefix,
+             const std::vector<lut::Lut>& embedded) {
+            const std::vector tables(std::from_range,
+                                     embedded | std::views::transform(lut::embedded));
+            return expr::emit(header, tables, expr::language_named(language), prefix);
           },
-          "language"_a, "prefix"_a = "sf_", long_call());
+          "language"_a, "prefix"_a = "sf_", "embedded"_a = py::list(), long_call());
+  m.attr("MAX_EMBEDDED_TEXELS") = lut::kMaxEmbeddedTexels;
   py::class_<GeneratedTexture>(m, "GeneratedTexture")
       .def_readonly("name", &GeneratedTexture::name)
       .def_property_readonly("texels", [](const GeneratedTexture& texture) {

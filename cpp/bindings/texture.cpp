@@ -86,7 +86,12 @@ SHADEFIT_TOPIC(_texture) {
   py::class_<Wraps>(m, "Wraps").def(py::init<Wrap, Wrap>(), "u"_a, "v"_a);
   py::class_<Channel>(m, "Channel")
       .def(py::init(&channel_of), "values"_a, "scale"_a, "offset"_a, "blends"_a)
-      .def_readonly("size", &Channel::size);
+      .def_readonly("size", &Channel::size)
+      .def("upside_down", [](Channel channel) {
+        channel.data += (channel.size.height - 1) * channel.row_stride;
+        channel.row_stride *= -1;
+        return channel;
+      });
   m.attr("MAX_SIDE") = kMaxSide;
   m.def("srgb_formulas", [] {
     return expr::formulas_of({{"value", closed(0, 1)}}, srgb_to_linear<Expr>, linear_to_srgb<Expr>);

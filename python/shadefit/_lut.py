@@ -134,16 +134,26 @@ class Lut:
     def __call__(self, *inputs: ArrayLike, **named: ArrayLike) -> Any:
         return self.lookup(self.texture, *inputs, **named)
 
-    def emit(self, language: str, prefix: str = "sf_") -> str:
-        """The lookup function, as a header in "hlsl", "glsl", "wgsl", "msl" or "cpp"."""
+    def emit(self, language: str, prefix: str = "sf_", embedded: bool = False) -> str:
+        """The lookup function, as a header in "hlsl", "glsl", "wgsl", "msl", "cpp", "osl" or "godot".
+
+        `embedded` gives a function that holds up to 4,096 texels itself, and so needs no texture.
+        """
+        if embedded:
+            return _core.Header(f"{self.name}_embedded", "", []).emit(
+                language, prefix, [self._measured()]
+            )
         return self.lookup.emit(language, prefix)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write .dds, .ktx2, .exr, .png (16 bits), .npy, or .h (a C array), by the suffix."""
+    def save(self, path: str | os.PathLike[str], engine: str | None = None) -> None:
+        """Write .dds, .ktx2, .ktx, .exr, .png (16 bits), .npy, or .h (a C array), by the suffix.
+
+        With an `engine`, the rows and the channels are as that engine needs them.
+        """
         from .io.files import write_file
         from .io.lut_files import encode_for
 
-        write_file(path, encode_for(path, self))
+        write_file(path, encode_for(path, self, engine=engine))
 
     def plot(self) -> Figure:
         from .plot.results import plot_lut

@@ -9,6 +9,7 @@ from . import _core
 from ._fit import Fit
 from ._lut import Lut
 from .io.image_writers import encode_png
+from .io.materialx import encode_materialx
 
 
 class Products:
@@ -46,11 +47,12 @@ class Products:
     def with_luts(self, luts: Sequence[Lut]) -> "Products":
         return Products(self._core.with_luts([lut._measured() for lut in luts]), self._files)
 
-    @functools.cached_property
-    def files(self) -> dict[str, bytes]:
+    def files(self, flips_rows: bool = False) -> dict[str, bytes]:
         """The textures, and anything else, by their paths in the folder."""
         return self._files | {
-            f"textures/{image.name}.png": encode_png(np.rint(image.texels * 65535).astype("u2"))
+            f"textures/{image.name}.png": encode_png(
+                np.rint(image.texels[:: -1 if flips_rows else 1] * 65535).astype("u2")
+            )
             for image in self._core.textures
         }
 
@@ -62,8 +64,12 @@ class Products:
         """The formulas, and each LUT's lookup."""
         return self._header.formulas
 
-    def emit(self, language: str, prefix: str = "sf_") -> str:
-        return self._header.emit(language, prefix)
+    def emit(self, language: str, prefix: str = "sf_", embed: int = 0) -> str:
+        """LUTs of up to `embed` texels also get a function that holds them."""
+        if language == "materialx":
+            return encode_materialx(self._header, prefix)
+        small = [lut for lut in self._core.luts if len(lut.data) // lut.channels <= embed]
+        return self._header.emit(language, prefix, small)
 
     def emit_constants(self, language: str, prefix: str = "sf_") -> str:
         return self._core.constants_header().emit(language, prefix)

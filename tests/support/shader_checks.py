@@ -81,7 +81,7 @@ def batches_of(formulas, luts=()):
 
 def faults_in(batch, results):
     """A line for each function whose results are not those of the core."""
-    faults, rows = [], iter(np.reshape(results, (-1, POINTS)))
+    faults, rows = [], iter(np.reshape(results, (-1, batch.exact[0].shape[1])))
     for formula, inputs, exact, uncertainty in zip(
         batch.formulas, batch.inputs, batch.exact, batch.uncertainty, strict=True
     ):

@@ -68,6 +68,8 @@ _TEXTURES = {
 def vector_type(language, lanes):
     if lanes == 1:
         return "f32" if language == "wgsl" else "float"
+    if language == "osl":
+        return "vector" if lanes == 3 else f"shadefit_float{lanes}"
     return {"glsl": "vec{}", "wgsl": "vec{}f"}.get(language, "float{}").format(lanes)
 
 

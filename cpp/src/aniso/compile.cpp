@@ -8,6 +8,7 @@
 #include "aniso/codes.h"
 #include "aniso/layout.h"
 #include "aniso/orient.h"
+#include "aniso/stock_frame.h"
 #include "shadefit/aniso/engines.h"
 #include "shadefit/aniso/score.h"
 #include "shadefit/math/random.h"
@@ -48,12 +49,13 @@ class ChainEncoder {
  public:
   ChainEncoder(const Chain& chain, const Encoding& encoding, const texture::BlockEncoder& encoder)
       : chain_(chain),
-        encoding_(encoding),
+        encoding_(with_lobe_shape(chain, encoding)),
         encoder_(encoder),
-        layout_(layout_of(encoding)),
+        layout_(layout_of(encoding_)),
         scored_level_(std::min(kScoredLevel, chain.sizes.size() - 1)),
         scored_normals_(chain.sizes[scored_level_], 3),
         scored_axes_(chain.sizes[scored_level_], 4) {
+    result_.isotropic = encoding_.isotropic == true;
     result_.green_is_down = encoding.green_is_down.value_or(encoding.target == Shader::unreal);
   }
 
@@ -107,7 +109,7 @@ class ChainEncoder {
       const Expr alpha_sq = square(square(isotropic_roughness(matrix)));
       return Vec3<Expr>{alpha_sq, Expr(0.0), alpha_sq};
     });
-    return encoding_.isotropic ? kRounded({strip.matrix}) : strip.matrix;
+    return result_.isotropic ? kRounded({strip.matrix}) : strip.matrix;
   }
 
   [[nodiscard]] bool loses_alpha() const {
@@ -275,7 +277,9 @@ class ChainEncoder {
       const float* axes = &scored_axes_[y, x, 0];
       const Vec3<double> matrix =
           matrix_on_axis<double>(square(axes[0]), square(axes[1]), {axes[2], axes[3]});
-      stored.push_back({vector_at(scored_normals_, y, x), clamped_matrix(matrix)});
+      const bool keeps_normal = result_.isotropic || !loses_normal_map(encoding_.target);
+      stored.push_back({keeps_normal ? vector_at(scored_normals_, y, x) : kGeometricNormal,
+                        clamped_matrix(matrix)});
     }
     if (!footprints.empty()) {
       result_.score = {static_cast<int>(scored_level_),
@@ -285,7 +289,7 @@ class ChainEncoder {
   }
 
   const Chain& chain_;
-  const Encoding& encoding_;
+  Encoding encoding_;
   const texture::BlockEncoder& encoder_;
   Layout layout_;
   /// What the shader gets from the level that is scored.

@@ -62,7 +62,7 @@ Layout gltf_layout(const Encoding& encoding) {
                              return Float3{Expr(1.0), lobe.roughness, metallic};
                            })},
                 {"packed", [](const Float3& packed) { return round_lobe(packed.y); }}};
-  if (!encoding.isotropic) {
+  if (encoding.isotropic != true) {
     layout.maps.push_back(
         stock_map(encoding, "anisotropy", [](const Parameters<Expr>& lobe, const Expr&) {
           const Float2 direction = 0.5 * lobe.direction + 0.5;
@@ -85,7 +85,7 @@ Layout kulla_layout(const Encoding& encoding) {
       {stock_map(encoding, is_smoothness ? "smoothness" : "roughness",
                  [&](const auto& lobe, const Expr&) { return converted(lobe.roughness); })},
       {"stored", [&](const Expr& stored) { return round_lobe(converted(stored)); }});
-  if (!encoding.isotropic) {
+  if (encoding.isotropic != true) {
     layout.maps.push_back(stock_map(encoding, "tangent", [](const auto& lobe, const Expr&) {
       return 0.5 * lobe.direction + 0.5;
     }));

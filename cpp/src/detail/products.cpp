@@ -116,7 +116,7 @@ expr::FunctionPtr blend_function(const Material& material) {
       });
 }
 
-expr::Header material_header(std::string name, const Material& material) {
+expr::Header material_header(std::string name, const Material& material, bool v_is_up) {
   const std::vector<Layer>& layers = material.layers;
   const bool decodes_srgb = material.is_colour() && !material.is_linear;
   const auto mixed = layers_function(material);
@@ -131,12 +131,15 @@ expr::Header material_header(std::string name, const Material& material) {
         return decodes_srgb ? per_lane(srgb_to_linear<Expr>, value) : value;
       });
   std::vector<expr::Formula> formulas = expr::formulas_of(domains(), mixed, blend, shade);
+  const auto downwards = [&](const Vec2<Expr>& uv) {
+    return v_is_up ? Vec2<Expr>{uv.x, 1.0 - uv.y} : uv;
+  };
   std::vector<std::string> start_with;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     start_with.push_back(std::format("uv{}", i));
     formulas.emplace_back(
         define(start_with.back(), about("Where to sample this layer's tile, which repeats."), "uv",
-               [&](const Vec2<Expr>& uv) { return layers[i].placement(uv); }),
+               [&](const Vec2<Expr>& uv) { return downwards(layers[i].placement(downwards(uv))); }),
         domains());
   }
   start_with.emplace_back("shade");

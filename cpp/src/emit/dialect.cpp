@@ -20,7 +20,8 @@ std::span<const Dialect> dialects() {
        .texture = "Texture{}D<float4>",
        .sampler = "SamplerState",
        .read = {"{0}.SampleLevel({0}_sampler, ", ", 0.0)"},
-       .global_constant = "static const {0} {1}",
+       .global_constant = "static const {0} {1} = {2};",
+       .global_array = {"static const {0} {1}[{2}] = {{", "}};"},
        // Microsoft's compilers reject float3(x).
        .splat = {"({0})(", ")"},
        .renames = "inverse_sqrt rsqrt, fract frac",
@@ -34,7 +35,8 @@ std::span<const Dialect> dialects() {
        .texture = "highp sampler{}D",
        .read = {"textureLod({0}, ", ", 0.0)"},
        .local_array = {"const {0} {1}[{2}] = {0}[{2}](", ");"},
-       .global_constant = "const {0} {1}",
+       .global_constant = "const {0} {1} = {2};",
+       .global_array = {"const {0} {1}[{2}] = {0}[{2}](", ");"},
        .struct_value = {"{0}(", ")"},
        .renames = "inverse_sqrt inversesqrt, atan2 atan, lerp mix",
        .has_saturate = false},
@@ -51,7 +53,9 @@ std::span<const Dialect> dialects() {
        .local = "let {1}",
        .local_constant = "let {1}: {0}",
        .local_array = {"let {1} = array<{0}, {2}>(", ");"},
-       .global_constant = "const {1}: {0}",
+       .global_constant = "const {1}: {0} = {2};",
+       .global_array = {"const {1} = array<{0}, {2}>(", ");"},
+       .to_index = "i32({})",
        .function = {"fn {1}(", ") -> {0} {{"},
        .field = "{1}: {0},",
        .struct_end = "}",
@@ -67,7 +71,8 @@ std::span<const Dialect> dialects() {
        .texture = "texture{}d<float>",
        .sampler = "sampler",
        .read = {"{0}.sample({0}_sampler, ", ", metal::level(0.0f))"},
-       .global_constant = "constant {0} {1}",
+       .global_constant = "constant {0} {1} = {2};",
+       .global_array = {"constant {0} {1}[{2}] = {{", "}};"},
        .function = {"inline {0} {1}(", ") {{"},
        .struct_value = {"{0}{{", "}}"},
        .renames = "inverse_sqrt rsqrt, lerp mix",
@@ -80,7 +85,8 @@ std::span<const Dialect> dialects() {
        .texture = "const Texture&",
        .read = {"{0}.sample(", ")"},
        .unused_parameter = "[[maybe_unused]] {0} {1}",
-       .global_constant = "inline constexpr {0} {1}",
+       .global_constant = "inline constexpr {0} {1} = {2};",
+       .global_array = {"inline const {0} {1}[{2}] = {{", "}};"},
        .function = {"inline {0} {1}(", ") {{"},
        .struct_value = {"{0}{{", "}}"},
        .renames = "inverse_sqrt rsqrt, fract frac",
@@ -92,6 +98,43 @@ std::span<const Dialect> dialects() {
                 "\n}}  // namespace shadefit_shader\n\n"
                 "#pragma pop_macro(\"min\")\n#pragma pop_macro(\"max\")\n\n"},
        .exported = "using shadefit_shader::{};\n"},
+      {.name = "osl",
+       .file_suffix = "osl",
+       .floats = {"float", "shadefit_float{}", "", "vector"},
+       .halves = {"float", "shadefit_float{}", "", "vector"},
+       // A texture is the name of its file.
+       .texture = "string",
+       .read = {"shadefit_sample({0}, ", ")"},
+       .condition = "int",
+       .local_constant = "{0} {1}",
+       .local_array = {"{0} {1}[{2}] = {{", "}};"},
+       .global_constant = "#define {1} ({2})",
+       .global_array = {},
+       .splat = {"shadefit_spread{1}(", ")"},
+       .renames = "inverse_sqrt inversesqrt, fract shadefit_fract, lerp mix",
+       .keywords = "closure color emit illuminance illuminate inversesqrt normal shader",
+       .has_saturate = false,
+       .has_ternary = false,
+       .has_swizzles = false,
+       .has_parts_of_expressions = false,
+       .assigns_parameters = false,
+       .prelude = kOslPrelude,
+       .body = {"{}", ""}},
+      {.name = "godot",
+       .file_suffix = "gdshaderinc",
+       .floats = {"float", "vec{}"},
+       .halves = {"float", "vec{}"},
+       .texture = "sampler{}D",
+       .read = {"textureLod({0}, ", ", 0.0)"},
+       .global_constant = "const {0} {1} = {2};",
+       .global_array = {"const {0} {1}[{2}] = {{", "}};"},
+       .struct_value = {"{0}(", ")"},
+       .renames = "inverse_sqrt inversesqrt, atan2 atan, lerp mix",
+       .keywords =
+           "ALBEDO ALPHA COLOR E LIGHT NORMAL ROUGHNESS TAU TIME UV VERTEX VIEW ceil degrees "
+           "determinant distance equal global group_uniforms instance inverse radians "
+           "render_mode round shader_type source_color tan transpose trunc",
+       .has_saturate = false},
   };
   return table;
 }
@@ -125,12 +168,15 @@ std::string Syntax::type(const Type& of) const {
     return global(of.record->name);
   }
   if (of.kind == Type::Kind::condition) {
-    return "bool";
+    return std::string(dialect.condition);
   }
   if (of.kind == Type::Kind::texture) {
     return fill_in(dialect.texture, of.lanes);
   }
   const Dialect::Numbers& numbers = of.half ? dialect.halves : dialect.floats;
+  if (of.lanes == 3 && !numbers.triple.empty()) {
+    return std::string(numbers.triple);
+  }
   return fill_in(of.lanes == 1 ? numbers.scalar : numbers.vector, of.lanes);
 }
 

@@ -22,6 +22,8 @@ struct Dialect {
     /// {} is the number of lanes.
     std::string_view vector;
     std::string_view literal_suffix = "";
+    /// The vector of three, if it has a name of its own.
+    std::string_view triple = "";
   };
 
   std::string_view name;
@@ -38,25 +40,37 @@ struct Dialect {
   /// {0} is the texture, and the coordinates go between the brackets.
   Brackets read;
 
+  std::string_view condition = "bool";
+
   std::string_view declaration = "{0} {1}";
   std::string_view unused_parameter = "{0} {1}";
   std::string_view local = "{0} {1}";
   std::string_view local_constant = "const {0} {1}";
   /// {2} is the length.
   Brackets local_array = {"const {0} {1}[{2}] = {{", "}};"};
+  /// {2} is the value.
   std::string_view global_constant;
+  /// Empty where an array can lie only inside a function, and can hold only scalars.
+  Brackets global_array;
+  /// {} is a float that holds a whole number.
+  std::string_view to_index = "int({})";
   Brackets function = {"{0} {1}(", ") {{"};
   std::string_view field = "{0} {1};";
   std::string_view struct_end = "};";
   /// Empty where a struct can be made only by a declaration.
   Brackets struct_value = {};
+  /// {1} is the number of lanes.
   Brackets splat = {"{0}(", ")"};
 
   /// Pairs of an operation's own name and the language's, where they differ.
   std::string_view renames;
+  /// Names that only this language forbids. The others keep them, as their users expect.
+  std::string_view keywords = "";
   bool has_saturate = true;
   bool has_ternary = true;
   bool has_swizzles = true;
+  /// Whether .x may follow an expression, and not only a variable.
+  bool has_parts_of_expressions = true;
   bool has_integer_sign = false;
   bool assigns_parameters = true;
   bool has_include_guard = true;
@@ -73,6 +87,8 @@ const Dialect& dialect_of(Language language);
 
 /// The vector types and intrinsics that emitted C++ needs.
 extern const std::string_view kCppPrelude;
+/// The vectors of two and of four that OSL lacks.
+extern const std::string_view kOslPrelude;
 
 template <class... Values>
 std::string fill_in(std::string_view pattern, const Values&... values) {

@@ -73,7 +73,10 @@ Code Speller::converted(const Code& code, const Type& type, bool half) const {
 
 Code Speller::splat(int lanes, const Code& scalar) const {
   const std::string type = syntax_.type({.lanes = lanes, .half = scalar.half});
-  return {bracketed(syntax_.dialect.splat, type, {scalar.phrase}), Binds::sign, scalar.half};
+  const Brackets& brackets = syntax_.dialect.splat;
+  return {
+      Phrase::list(fill_in(brackets.open, type, lanes), {scalar.phrase}, fill_in(brackets.close)),
+      Binds::sign, scalar.half};
 }
 
 /// Intrinsics take operands of one width.
@@ -194,8 +197,9 @@ Code Speller::spell(const Node& node, const Idiom& idiom, bool half) const {
       return construct(node, half);
     case Op::member: {
       const auto& record = node.operands[0]->type.record;
-      return part_of(*node.operands[0], record ? unreserved(record->fields[node.index].name)
-                                               : std::string(1, "xyzw"[node.index]));
+      return part_of(*node.operands[0],
+                     record ? unreserved(record->fields[node.index].name, syntax_.dialect.keywords)
+                            : std::string(1, "xyzw"[node.index]));
     }
     case Op::call:
       return call(node);

@@ -25,7 +25,8 @@ class FunctionPrinter {
   FunctionPrinter(const Function& function, const Syntax& syntax)
       : function_(function),
         syntax_(syntax),
-        speller_(syntax, std::bind_front(&FunctionPrinter::code_of, this)) {}
+        speller_(syntax, std::bind_front(&FunctionPrinter::code_of, this)),
+        scope_(syntax.dialect.keywords) {}
 
   PrintedFunction print() {
     const std::vector<const Node*> order = printed_nodes();
@@ -63,6 +64,7 @@ class FunctionPrinter {
   struct Value {
     Idiom idiom;
     int uses = 0;
+    bool has_part_taken = false;
     /// The first node that uses it.
     const Node* user = nullptr;
     /// Empty for a value that is written out where it is used.
@@ -87,6 +89,7 @@ class FunctionPrinter {
           // A member is printed in place at each use, so each use counts for the whole value.
           values_[operand].uses += node->op == Op::member ? value.uses : 1;
           values_[operand].user = node;
+          values_[operand].has_part_taken |= node->op == Op::member;
         }
       }
     }
@@ -219,6 +222,7 @@ class FunctionPrinter {
     const bool is_vector = node.op == Op::construct && !node.type.record;
     const bool is_half = is_vector ? function_.half : node.type.half;
     const bool is_part = node.op == Op::member || value.idiom.kind == Idiom::Kind::swizzle;
+    const bool needs_name = !syntax_.dialect.has_parts_of_expressions && value.has_part_taken;
     const bool is_bare_struct =
         node.op == Op::construct && node.type.record && syntax_.dialect.struct_value.open.empty();
     const Node* user = value.user;
@@ -231,7 +235,7 @@ class FunctionPrinter {
                                                     (starts_chain ? kWidestChain : kWidestOperand);
     const bool is_shared =
         value.uses > 1 && !(node.op == Op::negate && is_named(*node.operands[0]));
-    if (is_part || !(is_shared || is_long || is_bare_struct)) {
+    if (is_part || !(is_shared || is_long || is_bare_struct || needs_name)) {
       value.code = is_vector && !is_part ? std::nullopt : std::optional(code);
       return;
     }
@@ -314,9 +318,9 @@ PrintedFunction print_function(const Function& function, const Syntax& syntax) {
 std::string print_record(const Record& record, const Syntax& syntax) {
   std::string text = std::format("struct {} {{\n", syntax.global(record.name));
   for (const Field& field : record.fields) {
-    text += std::format(
-        "    {}\n",
-        fill_in(syntax.dialect.field, syntax.type({.lanes = field.lanes}), unreserved(field.name)));
+    text +=
+        std::format("    {}\n", fill_in(syntax.dialect.field, syntax.type({.lanes = field.lanes}),
+                                        unreserved(field.name, syntax.dialect.keywords)));
   }
   return std::format("{}{}\n", text, syntax.dialect.struct_end);
 }

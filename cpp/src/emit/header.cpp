@@ -9,6 +9,7 @@
 #include "emit/describe.h"
 #include "emit/function_printer.h"
 #include "emit/names.h"
+#include "emit/texels.h"
 
 namespace shadefit::expr {
 namespace {
@@ -16,7 +17,8 @@ namespace {
 /// Collects a header's definitions, each after those that it uses.
 class Definitions {
  public:
-  Definitions(const Header& header, const Syntax& syntax) : header_(header), syntax_(syntax) {
+  Definitions(const Header& header, std::span<const EmbeddedTable> tables, const Syntax& syntax)
+      : header_(header), syntax_(syntax) {
     for (const Formula& formula : header.formulas) {
       formulas_[formula.function()->name] = &formula;
     }
@@ -32,6 +34,9 @@ class Definitions {
           add_function(*formula.function());
         }
       }
+    }
+    for (const EmbeddedTable& table : tables) {
+      add_table(table);
     }
   }
 
@@ -63,13 +68,25 @@ class Definitions {
   }
 
   void add_constant(const Constant& constant) {
-    const std::string code = std::format(
-        "{} = {};\n",
-        fill_in(syntax_.dialect.global_constant, syntax_.type({}), syntax_.global(constant.name)),
-        syntax_.literal(constant.value));
+    const std::string code =
+        fill_in(syntax_.dialect.global_constant, syntax_.type({}), syntax_.global(constant.name),
+                syntax_.literal(constant.value)) +
+        "\n";
     if (claim(constant.name, code)) {
       text_ += (constant.comment.empty() ? "" : "\n" + comment(constant.comment)) + code;
     }
+  }
+
+  void add_table(const EmbeddedTable& table) {
+    const std::string texels = print_texels(table, syntax_);
+    const std::string lookup = print_function(*table.lookup, syntax_).text();
+    claim(table.fetch->name, texels);
+    claim(table.lookup->name, lookup);
+    text_ += "\n" + texels + "\n";
+    for (const std::string& line : describe(table.lookup->about)) {
+      text_ += comment(line);
+    }
+    text_ += lookup;
   }
 
   void add_function(const Function& function) {
@@ -154,12 +171,17 @@ std::string statements_of(const Function& function) {
 }
 
 std::string emit(const Header& header, Language language, std::string_view prefix) {
+  return emit(header, {}, language, prefix);
+}
+
+std::string emit(const Header& header, std::span<const EmbeddedTable> tables, Language language,
+                 std::string_view prefix) {
   const Dialect& dialect = dialect_of(language);
   const Syntax syntax{dialect, std::string(prefix), header.name};
-  const Definitions definitions(header, syntax);
+  const Definitions definitions(header, tables, syntax);
   const std::string body =
       std::string(std::ranges::any_of(header.formulas, uses_halves) ? dialect.enable_halves : "") +
-      fill_in(dialect.body.open, header.formulas.empty() ? "" : dialect.prelude) +
+      fill_in(dialect.body.open, header.formulas.empty() && tables.empty() ? "" : dialect.prelude) +
       definitions.text() + fill_in(dialect.body.close) + definitions.exports();
   // The guard keeps the names' case: prefixes that differ only in case are different headers.
   return opening_comment(header, syntax) +

@@ -122,13 +122,14 @@ std::string name_from_operation(const Node& node) {
 
 }  // namespace
 
-std::string unreserved(const std::string& name) {
-  return is_reserved(name) ? name + "_value" : name;
+std::string unreserved(const std::string& name, std::string_view keywords) {
+  return is_reserved(name) || std::ranges::contains(split_names(keywords), name) ? name + "_value"
+                                                                                 : name;
 }
 
 std::string Scope::fresh(const std::string& wish) {
   std::string stem = is_identifier(wish) ? wish : "value";
-  stem = unreserved(stem.erase(stem.find_last_not_of('_') + 1));
+  stem = unreserved(stem.erase(stem.find_last_not_of('_') + 1), keywords_);
   std::string name = stem;
   while (!taken_.insert(name).second) {
     name = std::format("{}_{}", stem, ++suffixes_[stem] + 1);

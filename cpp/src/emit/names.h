@@ -17,16 +17,19 @@ bool is_identifier(std::string_view name);
 /// A keyword, type, intrinsic or common macro in any of the languages.
 bool is_reserved(std::string_view name);
 
-/// The name itself, or with a suffix if it is reserved.
-std::string unreserved(const std::string& name);
+/// The name itself, or with a suffix if it is reserved or among a language's own keywords.
+std::string unreserved(const std::string& name, std::string_view keywords);
 
 /// The local names of one function.
 class Scope {
  public:
+  explicit Scope(std::string_view keywords) : keywords_(keywords) {}
+
   /// A legal name close to `wish` that has not been handed out yet.
   std::string fresh(const std::string& wish);
 
  private:
+  std::string_view keywords_;
   std::set<std::string> taken_;
   std::map<std::string, int> suffixes_;
 };

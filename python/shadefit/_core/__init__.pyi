@@ -509,7 +509,7 @@ class SettingRule:
 class Header:
     def __init__(self, name: str, summary: str, formulas: collections.abc.Sequence[Formula]) -> None:
         ...
-    def emit(self, language: str, prefix: str = 'sf_') -> str:
+    def emit(self, language: str, prefix: str = 'sf_', embedded: collections.abc.Sequence[Lut] = []) -> str:
         ...
     @property
     def formulas(self) -> list[Formula]:
@@ -582,5 +582,6 @@ def thread_count() -> int:
     """
     How many threads a call may use.
     """
-SUFFIXES: dict = {'hlsl': 'hlsl', 'glsl': 'glsl', 'wgsl': 'wgsl', 'msl': 'metal', 'cpp': 'h'}
+MAX_EMBEDDED_TEXELS: int = 4096
+SUFFIXES: dict = {'hlsl': 'hlsl', 'glsl': 'glsl', 'wgsl': 'wgsl', 'msl': 'metal', 'cpp': 'h', 'osl': 'osl', 'godot': 'gdshaderinc'}
 __version__: str = '0.1.0'

@@ -80,6 +80,9 @@ class Compiled:
     def green_is_down(self) -> bool:
         ...
     @property
+    def isotropic(self) -> bool:
+        ...
+    @property
     def levels(self) -> list[LevelReport]:
         ...
     @property

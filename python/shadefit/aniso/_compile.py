@@ -59,7 +59,17 @@ def _results(
 ) -> tuple[dict[str, Texture], dict[str, Any]]:
     """The textures and their report. `resampling` says how to get sides that are multiples of 4."""
     textures = {role: Texture(*fields) for role, fields in core.take_textures()}
-    notes = direct3d_notes(textures["normal"], resampling) if encoding.compress is None else []
+    notes = (
+        direct3d_notes(textures["normal"], resampling)
+        if encoding.core()["compress"] is None
+        else []
+    )
+    textures = {k: encoding.loader().loadable(v, k == "normal") for k, v in textures.items()}
+    if core.isotropic and encoding.isotropic is None:
+        notes.append(
+            "its lobes are round, since anisotropy would lose the normal map in this shader's "
+            "highlight: leave anisotropy off in the material, or give --no-isotropic"
+        )
     if core.widened_for_alpha:
         smaller = "target compact holds most lobes in 8, and " * (encoding.target == "matrix")
         notes.append(
@@ -69,9 +79,10 @@ def _results(
     score = core.score
     return textures, {
         "name": name,
-        **encoding.model_dump(include={"method", "kernel", "target", "isotropic"}),
+        **encoding.model_dump(include={"method", "kernel", "target"}),
+        "isotropic": core.isotropic,
         "convention": "directx" if core.green_is_down else "opengl",
-        "files": {f"{name}_{k}.{encoding.container}": v.format for k, v in textures.items()},
+        "files": {f"{name}_{k}.{encoding.suffix()}": v.format for k, v in textures.items()},
         "notes": notes,
         "warnings": direct3d_warning(textures["normal"], f"{resampling}, or do not compress"),
         "filter_error": score and {k: getattr(score, k) for k in ("level", "filtered", "stored")},
@@ -82,9 +93,10 @@ def _results(
 def encode_mips(levels: Sequence[Level], name: str = "material", **options: Any) -> Compiled:
     """The textures of a chain from `filter_mips`. The options are the keys of `Encoding`."""
     encoding = Encoding.parse(options | {"name": name})
-    arrays = [(level.normal, level.matrix) for level in levels]
+    step = -1 if encoding.loader().flips_maps else 1
+    arrays = [(level.normal[::step], level.matrix[::step]) for level in levels]
     core = _aniso.encode_mips(arrays, encoding.core(), block_encoder(encoding.quality))
-    return Compiled(name, *_results(core, name, encoding, "resample the maps"), encoding.container)
+    return Compiled(name, *_results(core, name, encoding, "resample the maps"), encoding.suffix())
 
 
 def first_file(material: Material) -> Path | None:
@@ -124,6 +136,8 @@ def compile_material(material: Material | None = None, **settings: Any) -> Compi
     """Reads, filters and encodes. Takes a `Material`, or its keys."""
     material = material or Material.parse(settings)
     maps = read_maps(material)
+    if material.loader().flips_maps:
+        maps.channels = {key: each.upside_down() for key, each in maps.channels.items()}
     core = _aniso.compile(
         maps.material(material.resample),
         material.core(),
@@ -133,4 +147,4 @@ def compile_material(material: Material | None = None, **settings: Any) -> Compi
     name = name_of(material)
     textures, report = _results(core, name, material, "use --resample")
     report |= {"read_as": maps.convention, "warnings": maps.warnings + report["warnings"]}
-    return Compiled(name, textures, report, material.container, named_files(material))
+    return Compiled(name, textures, report, material.suffix(), named_files(material))

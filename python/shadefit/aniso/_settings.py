@@ -8,6 +8,7 @@ from .._core import aniso as _aniso
 from .._images import Wrap
 from .._settings import choices_of, defaults_of
 from ..io.blocks import Quality
+from ..io.engines import Engine, EngineName, engine_named
 from ..io.images import split_channel
 from ..io.schema import Schema
 from ..io.sources import File, Map, Stem
@@ -22,12 +23,19 @@ SCALES = ("roughness", "alpha", "smoothness", "gloss")
 
 class Encoding(Schema):
     name: Stem | None = Field(default=None, description="starts the names of the files written")
-    container: Literal["dds", "ktx2"] = Field(default="dds", description="the file format")
+    engine: EngineName = None
+    container: Literal["dds", "ktx2"] | None = Field(
+        default=None, description="the file format (default: the engine's, or dds)"
+    )
     target: _Shader = Field(
         default=_ENCODING.target,
         description="the shader: one of our header's, or an engine's stock one",
     )
-    isotropic: bool = Field(default=_ENCODING.isotropic, description="write round lobes only")
+    isotropic: bool | None = Field(
+        default=None,
+        description="write round lobes only (default: only where the gltf or "
+        "filament shader would lose more of the normal map than anisotropy gains)",
+    )
     compress: bool | None = Field(
         default=None,
         description="BC4, BC5 and BC7, or else 16 bits a channel (default: blocks, where they "
@@ -41,12 +49,24 @@ class Encoding(Schema):
         description="choose the matrix's codes by decoded error, or round them",
     )
     output_convention: Convention | None = Field(
-        default=None, description="green up or down (default: directx for unreal, else opengl)"
+        default=None, description="green up or down (default: directx for Unreal, else opengl)"
     )
 
     def core(self) -> dict[str, Any]:
-        green = self.output_convention and self.output_convention == "directx"
-        return {**dict(self), "green_is_down": green}
+        engine = self.loader()
+        green_is_down = (self.output_convention or engine.convention) == "directx"
+        # Blocks that would only be decoded again lose quality for nothing.
+        compress = (
+            False if self.compress is None and not engine.loads_blocks(4, 5, 7) else self.compress
+        )
+        return {**dict(self), "green_is_down": green_is_down, "compress": compress}
+
+    def loader(self) -> Engine:
+        """The engine that will load the files. Only Unreal has Unreal's shader."""
+        return engine_named(self.engine or ("unreal" if self.target == "unreal" else None))
+
+    def suffix(self) -> str:
+        return self.container or self.loader().container
 
 
 class Material(Encoding):

@@ -7,10 +7,11 @@ from .._fit import Fit
 from .._lut import Lut
 from .._products import Products
 from .._progress import progress
+from ..io.engines import engine_named
 from ..io.lut_files import encode_for
 from . import topics
 from .kept import Keeper
-from .recipe import LutOptions, Options, Recipe
+from .recipe import FILE_SUFFIXES, LutOptions, Options, Recipe
 
 _WITH_HALVES = {"hlsl", "glsl", "wgsl", "msl"}
 _HALVED = {"aniso", "fuzz", "skin", "wet"}
@@ -40,20 +41,23 @@ def lut_stem(header: Products, lut: Lut) -> str:
 
 def files_of(header: Products, options: Options) -> dict[str, bytes]:
     """By path within the folder."""
-    files = dict(header.files)
+    engine = engine_named(options.engine)
+    files = header.files(flips_rows="png" in engine.flipped_formats)
     for language in options.languages:
-        stem, suffix = f"shaders/{language}/{header.name}", SUFFIXES[language]
-        files[f"{stem}.{suffix}"] = header.emit(language, options.prefix).encode()
-        if header.fits or header.constants:
-            constants = header.emit_constants(language, options.prefix)
-            files[f"{stem}_constants.{suffix}"] = constants.encode()
-    for language in sorted(_WITH_HALVES.intersection(options.languages)) * (header.name in _HALVED):
-        path = f"shaders/{language}/{header.half_forms.name}.{SUFFIXES[language]}"
-        files[path] = header.half_forms.emit(language, options.prefix).encode()
+        is_renamed = engine.header_suffix and language in engine.languages
+        stem = f"shaders/{language}/{header.name}"
+        suffix = engine.header_suffix if is_renamed else FILE_SUFFIXES[language]
+        texts = {stem: header.emit(language, options.prefix, options.luts.embed)}
+        if (header.fits or header.constants) and language in SUFFIXES:
+            texts[f"{stem}_constants"] = header.emit_constants(language, options.prefix)
+        if language in _WITH_HALVES and header.name in _HALVED:
+            half = header.half_forms
+            texts[f"shaders/{language}/{half.name}"] = half.emit(language, options.prefix)
+        files |= {f"{name}.{suffix}": text.encode() for name, text in texts.items()}
     for lut in header.luts:
         for extension in options.luts.formats:
             path = f"{lut_stem(header, lut)}.{extension}"
-            files[path] = encode_for(path, lut, f"{options.prefix}{header.name}_")
+            files[path] = encode_for(path, lut, f"{options.prefix}{header.name}_", options.engine)
     return files
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from ..io.engines import add_engine_option
+
     parser.add_argument("recipe", nargs="?", type=Path, help="a TOML recipe (default: every topic)")
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="default: out"
@@ -19,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--previews", action="store_true", help="add rendered pictures to the report"
     )
+    add_engine_option(parser)
 
 
 def _bake(arguments: argparse.Namespace) -> None:
@@ -30,7 +33,7 @@ def _bake(arguments: argparse.Namespace) -> None:
     if arguments.depfile and not stamp:
         raise ValueError("--depfile needs --stamp, which is the target of its rule")
     with files_read() as read:
-        recipe = load_recipe(arguments.recipe)
+        recipe = load_recipe(arguments.recipe, arguments.engine)
         files = bake(recipe, folder, arguments.previews, report=not arguments.no_report)
     if arguments.depfile:
         write_file(arguments.depfile, encode_depfile(stamp, users_files(read), files))
@@ -46,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.check:
         _bake(arguments)
         return 0
-    recipe, folder = load_recipe(arguments.recipe), arguments.output
+    recipe, folder = load_recipe(arguments.recipe, arguments.engine), arguments.output
     stale = stale_files(recipe, folder)
     if stale:
         print(f"shadefit: {folder} is stale: {', '.join(stale)}", file=sys.stderr)

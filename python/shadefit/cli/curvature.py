@@ -5,6 +5,7 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from ..io.engines import add_engine_option
     from ..io.units import UNITS_HELP
     from ..skin._curvature import BLUR
 
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PROFILE",
         help="also write the bytes of scattered_light, for human, a measured material or a CSV file",
     )
+    add_engine_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -58,6 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.max_curvature,
         arguments.file_normals,
         profile,
+        arguments.engine,
     )
     size = " x ".join(f"{np.ptp(axis):.4g}" for axis in result.vertices.T)
     print(

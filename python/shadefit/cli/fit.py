@@ -5,6 +5,8 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from ..io.engines import add_engine_option
+
     add = parser.add_argument
     add("table", type=Path, help="a CSV file, with the inputs in its first columns")
     add("-o", "--output", type=Path, metavar="DIR", help="default: TABLE_fit, in this folder")
@@ -25,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--lut-error", type=float, metavar="E", help="default: the best formula's max error")
     add("--name", default="fit", help="of the header")
     add("--prefix", default="sf_", help="of every name in it")
+    add_engine_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -33,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ..bake.table_job import TableJob
 
     folder = arguments.output or Path(f"{arguments.table.stem}_fit")
-    options = Options.parse({"prefix": arguments.prefix})
+    options = Options.parse({"prefix": arguments.prefix, "engine": arguments.engine})
     job = TableJob(arguments)
     write_folder(lambda: [job.run()], options, folder, command=f"fit --name {arguments.name}")
     print(*job.summary, f"See {folder / 'report.html'}", sep="\n")

@@ -8,8 +8,9 @@ from typing import Any
 from .. import _core
 from .._core import detail as _detail
 from .._images import Image
-from ..io.blocks import block_encoder, direct3d_notes
+from ..io.blocks import block_encoder, block_kind, direct3d_notes
 from ..io.containers import CONTAINERS, Texture
+from ..io.engines import engine_named
 from ..io.files import PathLike, writing_in
 from ..io.image_writers import encode_png
 from ..io.images import split_channel
@@ -18,7 +19,7 @@ from ..io.sources import named_files
 from ._maps import read_maps
 from ._settings import Material
 
-_SUFFIXES = {"hlsl": "hlsl", "glsl": "glsl", "wgsl": "wgsl", "msl": "metal", "cpp": "h"}
+_LANGUAGES = ("hlsl", "glsl", "wgsl", "msl", "cpp")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,10 @@ class Compiled:
         spelt = "".join(c if c.isascii() else f" u{ord(c):x} " for c in self.name)
         name = "_".join(["detail", *(re.findall("[A-Za-z0-9]+", spelt) or ["map"])])
         settings = self.material.core(self.report["space"] == "linear", self.report["convention"])
-        return _detail.material_header(name, settings, [x.core() for x in self.material.layers])
+        layers = [layer.core() for layer in self.material.layers]
+        return _detail.material_header(
+            name, settings, layers, engine_named(self.material.engine).v_is_up
+        )
 
     @property
     def formulas(self) -> list[_core.Formula]:
@@ -47,13 +51,17 @@ class Compiled:
         return self._header().emit(language, prefix)
 
     def files(self) -> dict[str, bytes]:
-        container = self.material.container
+        engine = engine_named(self.material.engine)
+        container = self.material.container or engine.container
         files = {
             f"{role}.{container}": b"".join(CONTAINERS[container](t))
             for role, t in self.textures.items()
         }
         files |= {
-            f"detail.{end}": self.emit(language).encode() for language, end in _SUFFIXES.items()
+            f"detail.{engine.header_suffix or _core.SUFFIXES[language]}": self.emit(
+                language
+            ).encode()
+            for language in engine.languages[:1] or _LANGUAGES
         }
         files |= {f"error{level}.png": encode_png(each) for level, each in enumerate(self.errors)}
         files["report.json"] = encode_record(self.report)
@@ -101,7 +109,11 @@ def compile_map(material: Material | None = None, **settings: Any) -> Compiled:
     for index, shipped in enumerate(maps.shipped):
         fields: Any = core.take_tile(index)
         tiles[f"tile{index}"] = shipped or Texture(*fields)
-    textures = {"synthesised": top, **tiles}
+    compiled, engine = {"synthesised": top, **tiles}, engine_named(material.engine)
+    textures = {
+        role: engine.loadable(engine.oriented(texture), material.kind == "normal")
+        for role, texture in compiled.items()
+    }
     report = {
         "version": 1,
         "kind": material.kind,
@@ -115,8 +127,13 @@ def compile_map(material: Material | None = None, **settings: Any) -> Compiled:
         "tile_bytes": sum(len(level) for tile in tiles.values() for level in tile.levels),
         "notes": [
             f"{role}: {line}"
-            for role, texture in textures.items()
+            for role, texture in compiled.items()
             for line in direct3d_notes(texture, "choose other sides")
+        ]
+        + [
+            f"{role}: {material.engine} gets its blocks decoded, so it is larger than the report says"
+            for role, texture in compiled.items()
+            if texture.format != textures[role].format and block_kind(texture.format)
         ],
         "warnings": maps.warnings,
         "levels": [

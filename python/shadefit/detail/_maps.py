@@ -14,6 +14,7 @@ from .._images import Image
 from ..io.blocks import block_kind, decode_texture, is_whole_blocks
 from ..io.containers import FORMATS, Texture
 from ..io.dds_reader import decode_dds
+from ..io.engines import ENGINES
 from ..io.files import reading
 from ..io.images import one_channel, read_image, split_channel
 from ..io.vector_maps import Convention, has_x_in_alpha, normal_map
@@ -66,10 +67,13 @@ def _image_of(source: Any, kind: str) -> tuple[Path, Image]:
 def _read(
     source: Any, material: Material, warnings: list[str], output: Convention | None = None
 ) -> tuple[list[_texture.Channel], Convention]:
-    """A target or a tile, and its own convention. Normals are turned to that of the `output`."""
+    """A target or a tile, and its own convention. Directions are turned to that of the `output`."""
     path, image = _image_of(source, material.kind)
     if material.kind != "normal":
-        return _images.channels(image[..., :3]), material.convention or "opengl"
+        channels, own = _images.channels(image[..., :3]), material.convention or "opengl"
+        if material.kind == "anisotropy" and own != (output or own) and len(channels) == 3:
+            channels[1] = _images.channel(image[..., 1], -1, 1)
+        return channels, own
     with reading(path):
         normals = normal_map(image)
         convention, doubts = normals.convention(material.convention, path.stem)
@@ -116,10 +120,13 @@ def _size(material: Material, target: _texture.Size) -> _texture.Size | None:
 def read_maps(material: Material) -> Maps:
     warnings: list[str] = []
     shipped = [_compressed(layer.detail, material.kind) for layer in material.layers]
-    target, convention = _read(material.target, material, warnings)
+    is_directed = material.kind in ("normal", "anisotropy")
+    output = ENGINES[material.engine].convention if material.engine and is_directed else None
+    target, convention = _read(material.target, material, warnings, output)
+    convention = output or convention
     layers = [layer.core() for layer in material.layers]
     for index, (layer, settings) in enumerate(zip(layers, material.layers, strict=True)):
-        if shipped[index] is None or material.kind == "normal":
+        if shipped[index] is None or is_directed:
             layer.tile, own = _read(settings.detail, material, warnings, convention)
             # Blocks whose green points the other way have to be encoded again.
             shipped[index] = shipped[index] if own == convention else None

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, InstanceOf
 from .._core import detail as _detail
 from .._images import Wrap
 from .._settings import choices_of, defaults_of
+from ..io.engines import EngineName
 from ..io.schema import Schema
 from ..io.sources import File, Map, Stem
 from ..io.vector_maps import Convention
@@ -80,7 +81,10 @@ class Material(Schema):
     refine: bool = Field(
         default=_CORE.refine, description="refine BC1 blocks for the error after the blend"
     )
-    container: Literal["dds", "ktx2"] = Field(default="dds", description="the file format")
+    engine: EngineName = None
+    container: Literal["dds", "ktx2"] | None = Field(
+        default=None, description="the file format (default: the engine's, or dds)"
+    )
 
     def core(self, is_linear: bool, convention: str) -> dict[str, Any]:
         """The maps decide these two arguments where the settings do not."""

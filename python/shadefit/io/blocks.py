@@ -6,13 +6,14 @@ and imagecodecs decodes the colour formats.
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from .._core import _texture
 from .._images import Image, Shape, resize, size
-from .containers import Texture
+from .containers import FORMATS, Texture
 from .files import Bytes
 
 #: Of BC7, from quickest to best.
@@ -71,6 +72,28 @@ def decode_level(content: Bytes, format: str, shape: Shape) -> Image:
 
 def decode_texture(texture: Texture, level: int = 0) -> Image:
     return decode_level(texture.levels[level], texture.format, texture.level_size(level))
+
+
+def _blocks_upside_down(content: Bytes, kind: int, shape: Shape) -> bytes:
+    """BC1, BC4 and BC5 keep each row's indices together, after 32 or 16 bits of endpoints."""
+    halves = np.frombuffer(content, "<u8").reshape(-(-shape[0] // 4), -1)[::-1]
+    start, width, rows = (32, 8, min(shape[0], 4)) if kind == 1 else (16, 12, min(shape[0], 4))
+    flipped = halves & (1 << start) - 1
+    for row in range(rows):
+        indices = (halves >> (start + width * row)) & (1 << width) - 1
+        flipped |= indices << (start + width * (rows - 1 - row))
+    return bytes(flipped.tobytes())
+
+
+def upside_down(texture: Texture) -> Texture:
+    """With the same texels. Blocks that cannot be turned over exactly are decoded."""
+    kind, levels = block_kind(texture.format), range(len(texture.levels))
+    sizes = [texture.level_size(level) for level in levels]
+    if kind in (1, 4, 5) and all(height < 4 or height % 4 == 0 for height, _ in sizes):
+        flipped = [_blocks_upside_down(texture.levels[i], kind, sizes[i]) for i in levels]
+        return replace(texture, levels=flipped)
+    result = Texture.from_arrays([decode_texture(texture, level)[::-1] for level in levels])
+    return replace(result, format=result.format + "-srgb" * FORMATS[texture.format].is_srgb)
 
 
 def is_whole_blocks(texture: Texture) -> bool:

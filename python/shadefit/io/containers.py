@@ -1,4 +1,4 @@
-"""DDS and KTX2 writers. No Python package covers mips, float16 and 3D together."""
+"""DDS, KTX and KTX2 writers. No Python package covers mips, float16 and 3D together."""
 
 import math
 import struct
@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._arrays import choose
 from .files import Bytes, Pieces
+from .image_writers import encode_png
 
 
 @dataclass(frozen=True)
@@ -167,6 +169,35 @@ def _ktx2_pieces(texture: Texture) -> Pieces:
     return [header, index, descriptor, metadata, *body]
 
 
+# The OpenGL type, its size in bytes, and the internal format.
+_GL_FORMATS = {
+    "rgba8unorm": (0x1401, 1, 0x8058),
+    "rgba8unorm-srgb": (0x1401, 1, 0x8C43),
+    "rgba16unorm": (0x1403, 2, 0x805B),
+    "rgba16float": (0x140B, 2, 0x881A),
+    "rgba32float": (0x1406, 4, 0x8814),
+}
+
+
+def _ktx_pieces(texture: Texture) -> Pieces:
+    """The first version of KTX, which Filament reads. It takes only uncompressed RGBA."""
+    kind, size, internal = choose("a KTX file's format", texture.format, _GL_FORMATS)
+    little_endian, rgba = 0x04030201, 0x1908
+    header = b"\xabKTX 11\xbb\r\n\x1a\n" + struct.pack(
+        "<13I",
+        *(little_endian, kind, size, rgba, internal, rgba),
+        *(texture.width, texture.height, texture.depth, 0, 1, len(texture.levels), 0),
+    )
+    return [header, *(piece for v in texture.levels for piece in (struct.pack("<I", len(v)), v))]
+
+
+def _png_pieces(texture: Texture) -> Pieces:
+    """The top level alone, for programs that make their own mips or use none."""
+    kinds = {"rgba8unorm": "u1", "rgba8unorm-srgb": "u1", "rgba16unorm": "<u2"}
+    texels = np.frombuffer(texture.levels[0], choose("a PNG's format", texture.format, kinds))
+    return [encode_png(texels.reshape(texture.height, texture.width, 4)[..., :3])]
+
+
 def encode_dds(texture: Texture) -> bytes:
     return b"".join(_dds_pieces(texture))
 
@@ -175,4 +206,9 @@ def encode_ktx2(texture: Texture) -> bytes:
     return b"".join(_ktx2_pieces(texture))
 
 
-CONTAINERS: dict[str, Callable[[Texture], Pieces]] = {"dds": _dds_pieces, "ktx2": _ktx2_pieces}
+CONTAINERS: dict[str, Callable[[Texture], Pieces]] = {
+    "dds": _dds_pieces,
+    "ktx2": _ktx2_pieces,
+    "ktx": _ktx_pieces,
+    "png": _png_pieces,
+}

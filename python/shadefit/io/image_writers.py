@@ -23,6 +23,9 @@ def encode_exr(image: NDArray[Any]) -> bytes:
     """From float16 or float32, losslessly."""
     import OpenEXR
 
+    # Godot refuses a file that has red and green alone.
+    if image.shape[2] == 2:
+        image = np.insert(image, 2, 0, axis=2)
     names = "Y" if image.shape[2] == 1 else "RGBA"[: image.shape[2]]
     channels = {name: np.ascontiguousarray(image[..., i]) for i, name in enumerate(names)}
     stream = io.BytesIO()

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -10,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import choose
-from .containers import Texture, encode_dds, encode_ktx2
+from .containers import CONTAINERS, Texture, encode_dds, encode_ktx2
+from .engines import ENGINES
 from .files import PathLike
 from .image_writers import encode_exr, encode_png
 
@@ -29,6 +31,21 @@ class Table(Protocol):
     @property
     def fits_unorm(self) -> bool: ...
     def stored(self, texel: str | None = None) -> NDArray[Any]: ...
+
+
+@dataclass(frozen=True)
+class _ForEngine:
+    """A table as one engine needs it: with four channels, and perhaps with its rows reversed."""
+
+    lut: Table
+    is_flipped: bool
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.lut, name)
+
+    def stored(self, texel: str | None = None) -> NDArray[Any]:
+        stored = self.lut.stored(texel)[:, :: -1 if self.is_flipped else 1]
+        return np.pad(stored, [(0, 0)] * 3 + [(0, max(0, 3 - stored.shape[3]))])
 
 
 def _texture(lut: Table) -> Texture:
@@ -77,6 +94,7 @@ def _c_array(lut: Table, prefix: str = "sf_") -> bytes:
 ENCODERS: dict[str, Callable[[Table], bytes]] = {
     "dds": lambda lut: encode_dds(_texture(lut)),
     "ktx2": lambda lut: encode_ktx2(_texture(lut)),
+    "ktx": lambda lut: b"".join(CONTAINERS["ktx"](_texture(_ForEngine(lut, False)))),
     "exr": lambda lut: encode_exr(
         _stacked(lut, "float16" if lut.texel == "float16" else "float32")
     ),
@@ -86,8 +104,15 @@ ENCODERS: dict[str, Callable[[Table], bytes]] = {
 }
 
 
-def encode_for(path: PathLike, lut: Table, prefix: str = "sf_") -> bytes:
+def encode_for(path: PathLike, lut: Table, prefix: str = "sf_", engine: str | None = None) -> bytes:
     """In the format that the path's suffix names. `prefix` starts the names in a C array."""
     suffix = Path(path).suffix.lower().removeprefix(".")
     encoder = choose(f"the suffix of {path}", suffix, ENCODERS)
+    if engine and suffix not in ("npy", "h"):
+        target = choose("engine", engine, ENGINES)
+        lut = _ForEngine(lut, suffix in target.flipped_formats)
+        if suffix == target.container != "png" and _texture(lut).format not in target.formats:
+            raise ValueError(
+                f"{engine} does not load {lut.texel} from {suffix}: choose another texel or format"
+            )
     return _c_array(lut, prefix) if encoder is _c_array else encoder(lut)

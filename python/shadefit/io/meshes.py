@@ -164,8 +164,16 @@ def read_mesh(path: PathLike) -> Scene:
         return scene
 
 
-def encode_glb(scene: Scene, metres_per_unit: float, extras: dict[str, Any]) -> bytes:
-    """`extras` go on each primitive. A new document's node carries the unit."""
+def encode_glb(
+    scene: Scene,
+    metres_per_unit: float,
+    extras: dict[str, Any],
+    aliases: dict[str, str] | None = None,
+) -> bytes:
+    """`extras` go on each primitive. A new document's node carries the unit.
+
+    Each key of `aliases` becomes a second name for an attribute.
+    """
     primitives = [part.primitive or {"attributes": {}} for part in scene.parts]
     document = scene.document or Gltf(
         {
@@ -182,6 +190,8 @@ def encode_glb(scene: Scene, metres_per_unit: float, extras: dict[str, Any]) -> 
         for name, values in part.attributes.items():
             if name not in primitive["attributes"] or name.startswith("_"):
                 primitive["attributes"][name] = document.add_array(_for_gltf(name, values))
+        for alias, name in (aliases or {}).items():
+            primitive["attributes"][alias] = primitive["attributes"][name]
         if isinstance(primitive.setdefault("extras", {}), dict):
             primitive["extras"].update(extras)
     return document.encode_glb()

@@ -27,8 +27,10 @@ inline constexpr double kAlphaTolerance = 0.15;
 
 struct Encoding {
   Shader target = Shader::matrix;
-  /// Writes the round lobe with the same peak, and no direction maps.
-  bool isotropic = false;
+  /// Writes the round lobe with the same peak, and no direction maps. With anisotropy on, the stock
+  /// shaders of glTF and Filament lose the normal map from their highlight. Left open, they get
+  /// round lobes where that is the smaller loss.
+  std::optional<bool> isotropic = std::nullopt;
   /// BC4, BC5 and BC7, or else 16 bits a channel. Left open, blocks are used unless they would
   /// lose an alpha or Direct3D would reject them.
   std::optional<bool> compress = std::nullopt;
@@ -87,6 +89,7 @@ struct Compiled {
   std::vector<std::pair<std::string, texture::Encoded>> textures;
   std::vector<LevelReport> levels;
   bool green_is_down = false;
+  bool isotropic = false;
   /// Whether the maps after the normal's took 16 bits because 8 would lose an alpha.
   bool widened_for_alpha = false;
   /// A chain of one level has none.

@@ -9,7 +9,8 @@ namespace shadefit::detail_maps {
 Products products();
 
 /// The header that blends one material as the compiler assumed, with its constants folded in. It
-/// does not depend on the material's maps.
-expr::Header material_header(std::string name, const Material& material);
+/// does not depend on the material's maps. In an engine whose `v_is_up`, v is 0 at an image's
+/// bottom.
+expr::Header material_header(std::string name, const Material& material, bool v_is_up = false);
 
 }  // namespace shadefit::detail_maps
