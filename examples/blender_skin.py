@@ -20,6 +20,8 @@ shader skin(vector light = vector(-0.8, 0.36, 0.48), output closure color Light 
 }}
 """
 
+# The bpy package needs this to find its OSL compiler. Blender itself does not.
+bpy.utils.expose_bundled_modules()
 bpy.ops.wm.read_factory_settings(use_empty=True)
 scene = bpy.context.scene
 scene.render.engine = "CYCLES"
@@ -42,10 +44,6 @@ source.write(SHADER)
 tree = material.node_tree
 node = tree.nodes.new("ShaderNodeScript")
 node.script = source
-# Blender's interface does this when a script is chosen. Without one, it has to be asked.
-from cycles.osl import update_script_node  # noqa: E402
-
-update_script_node(node, lambda level, message: print(message))
 tree.links.new(node.outputs["Light"], tree.nodes["Material Output"].inputs["Surface"])
 
 scene.render.filepath = str(picture)

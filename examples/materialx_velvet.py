@@ -43,7 +43,13 @@ uv = node("subtract", "vector2", in1=node("texcoord", "vector2"), in2=0.5)
 xy = node("multiply", "vector2", in1=uv, in2=2 / 0.95)
 z2 = node("subtract", "float", in1=1.0, in2=node("dotproduct", "float", in1=xy, in2=xy))
 x, y = (node("extract", "float", in_=xy, index=lane) for lane in (0, 1))
-n = node("combine3", "vector3", in1=x, in2=y, in3=node("sqrt", "float", in_=node("max", "float", in1=z2, in2=0.0)))
+n = node(
+    "combine3",
+    "vector3",
+    in1=x,
+    in2=y,
+    in3=node("sqrt", "float", in_=node("max", "float", in1=z2, in2=0.0)),
+)
 
 light, base = mx.Vector3(-0.8, 0.36, 0.48), mx.Vector3(0.12, 0.004, 0.015)
 velvet = node(

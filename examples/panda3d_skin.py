@@ -40,7 +40,9 @@ loadPrcFileData("", "window-type offscreen\nwin-size 256 256\naudio-library-name
 # Otherwise Panda3D may rescale a table whose sides are not powers of two.
 loadPrcFileData("", "textures-power-2 none")
 app = ShowBase()
-lut = app.loader.loadTexture(Filename.from_os_specific(str(baked.resolve() / "luts/skin_human_diffuse.dds")))
+lut = app.loader.loadTexture(
+    Filename.from_os_specific(str(baked.resolve() / "luts/skin_human_diffuse.dds"))
+)
 lut.set_minfilter(SamplerState.FT_linear)
 card = CardMaker("ball")
 card.set_frame_fullscreen_quad()

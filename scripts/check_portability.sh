@@ -99,8 +99,8 @@ check_install() {
 # Neither Debian nor conda-forge has Microsoft's compilers, so they come out of two wheels.
 check_engines() {
   local tools=build/engines
-  scripts/setup.sh packages chromium libjs-three libgl1 libgl1-mesa-dri libsm6 libxi6 libxkbcommon0 libxt6 \
-    unzip wine wine64 xauth xvfb
+  scripts/setup.sh packages chromium g++-mingw-w64-x86-64-win32 libgl1 libgl1-mesa-dri libjs-three libsm6 \
+    libxi6 libxkbcommon0 libxt6 unzip wine wine64 xauth xvfb
   make build .venv/ready-to-test
   [[ -d $tools/env ]] || .venv/bin/uv venv --quiet --python 3.11 "$tools/env"
   .venv/bin/uv pip install --quiet --python "$tools/env/bin/python" --group engines

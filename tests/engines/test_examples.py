@@ -6,6 +6,7 @@ import imagecodecs
 import numpy as np
 import pytest
 
+import shadefit
 from shadefit import aniso, preview
 from shadefit.io.image_writers import encode_png
 from shadefit.io.images import read_image
@@ -69,3 +70,11 @@ def test_a_normal_map_loads_as_its_source_would(tmp_path, engine, loader):
     # Both programs have v = 0 at the bottom, and Panda3D leaves the rows of a KTX file as they are.
     source = read_image(tmp_path / "a.png")[:: 1 if engine == "filament" else -1] / 65535
     np.testing.assert_allclose(np.load(tmp_path / "loaded.npy"), source, atol=0.001)
+
+
+@pytest.mark.parametrize("suffix", ["dds", "ktx"])
+def test_panda3d_has_a_luts_first_row_at_v_0(tmp_path, suffix):
+    lut = shadefit.tabulate(lambda x, y: (x, y, x * y), {"x": (0, 1), "y": (0, 1)}, size=(4, 8))
+    lut.save(tmp_path / f"a.{suffix}", "panda3d")
+    run_python(INSIDE / "load_texture.py", "panda3d", tmp_path / f"a.{suffix}", tmp_path / "a.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), lut.texture)

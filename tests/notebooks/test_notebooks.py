@@ -1,18 +1,16 @@
-import nbformat
+import runpy
+
 import pytest
-from nbclient import NotebookClient
 
 from support.data import ROOT
+
+executed = runpy.run_path(str(ROOT / "scripts/refresh_notebooks.py"))["executed"]
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
 def test_notebook_runs_and_draws(path, tmp_path):
-    notebook = nbformat.read(path, as_version=4)
-    assert not any(cell.get("outputs") for cell in notebook.cells), "commit it without outputs"
-    client = NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}})
-    # nbclient can hang while it imitates an output widget. Left alone, sliders draw into the cell.
-    client.comm_open_handlers = {}
-    client.execute()
+    assert path.stat().st_size < 1e6, "its stored figures are too large"
+    notebook = executed(path, tmp_path)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     # An exception in a slider's function is only shown, and stops nothing.
     assert not [output for output in outputs if output["output_type"] == "error"]

@@ -14,7 +14,9 @@ from support.baked import default_headers
 @functools.cache
 def sources(language):
     headers = [header for topic in topics.NAMES for header in default_headers(topic)]
-    alone = [text for h in headers for text in (h.emit(language), h.emit_constants(language))]
+    alone = [
+        text for h in headers for text in (h.emit(language, embed=256), h.emit_constants(language))
+    ]
     # WGSL has no include guards.
     return [*alone, "\n".join(alone * (1 if language == "wgsl" else 2))]
 
@@ -46,3 +48,10 @@ def test_syntax_in_clang(language, tmp_path):
         (tmp_path / "a.cpp").write_text(text)
         include = f"-I{Path(__file__).parent}"
         gpu.run_tool("clang++-22", "-std=c++17", "-fsyntax-only", include, tmp_path / "a.cpp")
+
+
+def test_godots_dialect_as_glsl(tmp_path):
+    """Godot 4 is not packaged for Debian, so its dialect is checked as the GLSL that it is part of."""
+    for text in sources("godot"):
+        (tmp_path / "a.frag").write_text(f"#version 450\n{text}\nvoid main() {{}}\n")
+        gpu.run_tool("glslangValidator", tmp_path / "a.frag")

@@ -1,4 +1,4 @@
-"""DDS and KTX2 readers, written from the formats' specifications and not from our writers."""
+"""DDS, KTX and KTX2 readers, written from the formats' specifications and not from our writers."""
 
 import struct
 from dataclasses import dataclass
@@ -61,6 +61,19 @@ def read_dds(content):
         length = image.row_bytes(level) * image.rows(level) * image.level_size(level)[2]
         image.levels.append(content[at : at + length])
         at += length
+    assert at == len(content)
+    return image
+
+
+def read_ktx(content):
+    assert content[:16] == bytes.fromhex("AB4B5458203131BB0D0A1A0A01020304")
+    internal, _, width, height, depth, _, _, count, at = struct.unpack_from("<9I", content, 28)
+    name = {0x8058: "8unorm", 0x8C43: "8unorm-srgb", 0x881A: "16float", 0x8814: "32float"}[internal]
+    image, at = Image(f"rgba{name}", (width, height, max(depth, 1)), depth > 0, []), at + 64
+    for _ in range(count):
+        (length,) = struct.unpack_from("<I", content, at)
+        image.levels.append(content[at + 4 : at + 4 + length])
+        at += 4 + length
     assert at == len(content)
     return image
 

@@ -21,18 +21,18 @@ inline float lerp(float a, float b, float t) { return a + t * (b - a); }
 
 struct float2 {
   float x, y;
-  float2(float s = 0.0f) : x(s), y(s) {}
-  float2(float p, float q) : x(p), y(q) {}
+  constexpr float2(float s = 0.0f) : x(s), y(s) {}
+  constexpr float2(float p, float q) : x(p), y(q) {}
 };
 struct float3 {
   float x, y, z;
-  float3(float s = 0.0f) : x(s), y(s), z(s) {}
-  float3(float p, float q, float r) : x(p), y(q), z(r) {}
+  constexpr float3(float s = 0.0f) : x(s), y(s), z(s) {}
+  constexpr float3(float p, float q, float r) : x(p), y(q), z(r) {}
 };
 struct float4 {
   float x, y, z, w;
-  float4(float s = 0.0f) : x(s), y(s), z(s), w(s) {}
-  float4(float p, float q, float r, float s) : x(p), y(q), z(r), w(s) {}
+  constexpr float4(float s = 0.0f) : x(s), y(s), z(s), w(s) {}
+  constexpr float4(float p, float q, float r, float s) : x(p), y(q), z(r), w(s) {}
 };
 
 #define SHADEFIT_LANES(f, arguments, lane)                                              \

@@ -117,6 +117,7 @@ std::span<const Dialect> dialects() {
        .has_ternary = false,
        .has_swizzles = false,
        .has_parts_of_expressions = false,
+       .has_struct_initialisers = false,
        .assigns_parameters = false,
        .prelude = kOslPrelude,
        .body = {"{}", ""}},

@@ -71,6 +71,8 @@ struct Dialect {
   bool has_swizzles = true;
   /// Whether .x may follow an expression, and not only a variable.
   bool has_parts_of_expressions = true;
+  /// OSL 1.14 leaves a field unset if a struct's initialiser copies it from another struct.
+  bool has_struct_initialisers = true;
   bool has_integer_sign = false;
   bool assigns_parameters = true;
   bool has_include_guard = true;

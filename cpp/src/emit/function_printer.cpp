@@ -243,8 +243,21 @@ class FunctionPrinter {
     value.name = has_let ? values_[user].name
                          : scope_.fresh(suggested_name(
                                node, user, std::bind_front(&FunctionPrinter::name_of, this)));
-    statements_.push_back(declaration(syntax_.dialect.local, node.type, value.name, code));
+    if (is_bare_struct && !syntax_.dialect.has_struct_initialisers) {
+      print_fields(node, value.name);
+    } else {
+      statements_.push_back(declaration(syntax_.dialect.local, node.type, value.name, code));
+    }
     value.code = {value.name, Binds::atom, code.half};
+  }
+
+  void print_fields(const Node& node, const std::string& name) {
+    statements_.emplace_back(fill_in(syntax_.dialect.local, syntax_.type(node.type), name) + ";");
+    for (const auto& [field, part] : std::views::zip(node.type.record->fields, node.operands)) {
+      const std::string start =
+          std::format("{}.{} = ", name, unreserved(field.name, syntax_.dialect.keywords));
+      statements_.push_back(code_of(*part, function_.half).phrase.between(start, ";"));
+    }
   }
 
   bool is_named(const Node& node) { return !values_[&node].name.empty(); }

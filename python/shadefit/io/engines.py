@@ -85,7 +85,7 @@ ENGINES = {
     "filament": Engine(("glsl",), "ktx", "ktx", _FLOATS, vertex_attribute="COLOR_0"),
     "panda3d": Engine(
         ("glsl",), "dds", "dds", _named("bc1", "bc3", "bc4", "bc5") | _FLOATS,
-        flipped_formats=_IMAGES | {"dds", "ktx"}, v_is_up=True,
+        flipped_formats=_IMAGES | {"dds"}, v_is_up=True,
     ),
 }  # fmt: skip
 

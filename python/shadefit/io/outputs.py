@@ -21,7 +21,10 @@ Listing = Mapping[str, str | None]
 #: What a writer puts where `sealed` will put the file's hash.
 SEAL = {"shadefit_sha256": "0" * 64}
 
-_TEXT_SUFFIXES = (".hlsl", ".glsl", ".wgsl", ".metal", ".h", ".html", ".json")
+_TEXT_SUFFIXES = (
+    *(".hlsl", ".ush", ".glsl", ".gdshaderinc", ".wgsl", ".metal", ".h", ".osl", ".mtlx"),
+    *(".html", ".json"),
+)
 
 
 def digest_of(name: str, content: bytes | Pieces) -> str:

@@ -16,7 +16,8 @@ COMPILERS = {
         const shader = gl.createShader(gl.FRAGMENT_SHADER);
         gl.shaderSource(shader, source);
         gl.compileShader(shader);
-        return gl.getShaderParameter(shader, gl.COMPILE_STATUS) ? "" : gl.getShaderInfoLog(shader) || "failed";
+        const isCompiled = gl.getShaderParameter(shader, gl.COMPILE_STATUS);
+        return isCompiled ? "" : gl.getShaderInfoLog(shader) || "failed";
     }""",
     ".wgsl": """async code => {
         window.device ??= await (await navigator.gpu.requestAdapter()).requestDevice();
@@ -28,7 +29,10 @@ FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--enable-uns
 
 task, folder = sys.argv[1], Path(sys.argv[2])
 handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
-with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as tool:
+with (
+    http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server,
+    sync_playwright() as tool,
+):
     threading.Thread(target=server.serve_forever, daemon=True).start()
     page = tool.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS).new_page()
     page.on("pageerror", lambda error: print(error, file=sys.stderr))

@@ -5,7 +5,7 @@ import sys
 import bpy
 
 bpy.ops.wm.read_factory_settings(use_empty=True)
-from cycles.osl import update_script_node  # noqa: E402
+bpy.utils.expose_bundled_modules()
 
 scene = bpy.context.scene
 scene.render.engine, scene.cycles.shading_system = "CYCLES", True
@@ -20,6 +20,5 @@ for path in sys.argv[1:]:
     tree = material.node_tree
     node = tree.nodes.new("ShaderNodeScript")
     node.mode, node.filepath = "EXTERNAL", path
-    update_script_node(node, lambda level, message: print(message))
     tree.links.new(node.outputs["Light"], tree.nodes["Material Output"].inputs["Surface"])
     bpy.ops.render.render()

@@ -7,7 +7,9 @@ from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p, 
 from pathlib import Path
 
 dlls, folder = map(Path, sys.argv[1:])
-fxc, _, dxc = (ctypes.WinDLL(str(dlls / f"{name}.dll")) for name in ("d3dcompiler_47", "dxil", "dxcompiler"))
+fxc, _, dxc = (
+    ctypes.WinDLL(str(dlls / f"{name}.dll")) for name in ("d3dcompiler_47", "dxil", "dxcompiler")
+)
 
 
 class Buffer(ctypes.Structure):
@@ -17,7 +19,8 @@ class Buffer(ctypes.Structure):
 def call(instance, slot, *arguments, result=c_int):
     """A COM method, by its place in the object's table."""
     table = ctypes.cast(instance, POINTER(POINTER(c_void_p)))[0]
-    return ctypes.cast(table[slot], ctypes.WINFUNCTYPE(result))(instance, *arguments)
+    prototype = ctypes.WINFUNCTYPE(result, *[c_void_p] * (1 + len(arguments)))
+    return prototype(table[slot])(instance, *arguments)
 
 
 def text_of(blob):
@@ -30,7 +33,17 @@ def text_of(blob):
 def with_fxc(source):
     code, errors, strict = c_void_p(), c_void_p(), 1 << 11
     status = fxc.D3DCompile(
-        source, c_size_t(len(source)), b"a", None, None, b"main", b"cs_5_0", strict, 0, byref(code), byref(errors)
+        source,
+        c_size_t(len(source)),
+        b"a",
+        None,
+        None,
+        b"main",
+        b"cs_5_0",
+        strict,
+        0,
+        byref(code),
+        byref(errors),
     )
     return text_of(errors) or ("failed" if status else "")
 
@@ -41,7 +54,16 @@ def with_dxc(source, version):
     dxc.DxcCreateInstance(*(uuid.UUID(name).bytes_le for name in names), byref(compiler))
     options = (c_wchar_p * 4)("-T", "cs_6_0", "-HV", version)
     kind = uuid.UUID("58346cda-dde7-4497-9461-6f87af5e0659").bytes_le
-    call(compiler, 3, byref(Buffer(source, len(source), 65001)), options, 4, None, kind, byref(result))
+    call(
+        compiler,
+        3,
+        byref(Buffer(source, len(source), 65001)),
+        options,
+        4,
+        None,
+        kind,
+        byref(result),
+    )
     call(result, 3, byref(status))
     call(result, 5, byref(errors))
     return text_of(errors) or ("failed" if status else "")
@@ -49,4 +71,6 @@ def with_dxc(source, version):
 
 for path in sorted(folder.iterdir()):
     source = path.read_bytes()
-    print(path.name, with_fxc(source) or with_dxc(source, "2018") or with_dxc(source, "2021") or "ok")
+    print(
+        path.name, with_fxc(source) or with_dxc(source, "2018") or with_dxc(source, "2021") or "ok"
+    )

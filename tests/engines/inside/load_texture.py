@@ -1,4 +1,4 @@
-"""Runs in the engines' Python. `load_texture.py ENGINE FILE NPY` saves the RGB that it loads, from v = 0 on."""
+"""Runs in the engines' Python. `ENGINE FILE NPY` saves the RGB that it loads, from v = 0 on."""
 
 import sys
 
@@ -16,6 +16,8 @@ else:
 
     texture = TexturePool.load_texture(path)
     kind = {1: "u1", 2: "f2", 4: "f4"}[texture.get_component_width()]
-    stored = np.frombuffer(texture.get_ram_image(), kind).reshape(texture.get_y_size(), -1, 4)
+    stored = np.frombuffer(texture.get_ram_image(), kind).reshape(
+        texture.get_y_size(), texture.get_x_size(), -1
+    )
     texels = stored[..., [2, 1, 0]] / (255 if kind == "u1" else 1)
 np.save(result, texels[..., :3])
