@@ -23,6 +23,7 @@ TAKEN_NAMES = (
     "NAN M_PI unix near far small IN OUT color normal point closure"
 )
 HEADERS = [header for topic in topics.NAMES for header in default_headers(topic)]
+HALVES = [h.half_forms for h in HEADERS if h.name in ("aniso", "fuzz", "skin", "wet")]
 # What the Common.hlsl of Unity's render pipelines defines.
 UNITY = "".join(
     f"#define real{n} float{n}\n" for n in ("", 2, 3, 4, "2x2", "3x3", "4x4")
@@ -50,8 +51,11 @@ def emitted(header, language):
     return header.emit(language, embed=1024)
 
 
-def with_taken_names(language):
-    """A header for each three of those names, whose function takes them as its inputs."""
+def further_headers(language):
+    """Those in half precision, and one for each three taken names, with those as its inputs."""
+    # Chromium's software renderer has no f16.
+    for header in HALVES * (language in ("glsl", "hlsl")):
+        yield header.name, header.emit(language)
     names = TAKEN_NAMES.split()
     for first in range(0, len(names), 3):
         domain = dict.fromkeys(names[first : first + 3], (0, 1))
@@ -74,10 +78,10 @@ def test_webgl_2_and_tint(tmp_path):
             fragment = f"#version 300 es\nprecision highp float;\n{emit('glsl')}\nvoid main() {{}}"
             (tmp_path / f"{header.name}_{kind}.frag").write_text(fragment)
             (tmp_path / f"{header.name}_{kind}.wgsl").write_text(emit("wgsl"))
-    for name, text in with_taken_names("glsl"):
+    for name, text in further_headers("glsl"):
         start = "#version 300 es\nprecision highp float;"
         (tmp_path / f"{name}.frag").write_text(f"{start}\n{text}\nvoid main() {{}}")
-    for name, text in with_taken_names("wgsl"):
+    for name, text in further_headers("wgsl"):
         (tmp_path / f"{name}.wgsl").write_text(text)
     assert_all_ok(run_python(INSIDE / "browser.py", "compile", tmp_path), tmp_path)
 
@@ -99,7 +103,7 @@ def test_fxc_and_dxc_after_unitys_macros(tmp_path):
             (tmp_path / f"{header.name}_{index}.hlsl").write_text(
                 re.sub(r"\[\[vk::.*?]] ", "", source)
             )
-    for name, text in with_taken_names("hlsl"):
+    for name, text in further_headers("hlsl"):
         (tmp_path / f"{name}.hlsl").write_text(
             f"{UNITY}{text}[numthreads(1, 1, 1)] void main() {{}}"
         )
@@ -121,7 +125,7 @@ def test_cpp_after_windows_h(tmp_path):
         for name, sign in (("min", "<"), ("max", ">"))
     )
     texts = [emitted(header, "cpp") + header.emit_constants("cpp") for header in HEADERS]
-    texts += [text for _, text in with_taken_names("cpp")]
+    texts += [text for _, text in further_headers("cpp")]
     source = tmp_path / "a.cpp"
     source.write_text("".join(["#include <cmath>\n#include <windows.h>\n", macros, *texts]))
     flags = "-std=gnu++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"

@@ -221,9 +221,9 @@ def test_engines_get_their_own_parameters(target):
     settings = {"alpha": 0.6, "alpha_b": 0.2, "angle_degrees": 30, "target": target}
     compiled = aniso.compile_material(**settings, compress=False)
     role, value = ("smoothness", 1 - 0.4**0.5) if target == "hdrp" else ("roughness", 0.4**0.5)
-    assert values_of(compiled, role).item() == pytest.approx(value, abs=1e-4)
-    assert values_of(compiled, "anisotropy").item() == pytest.approx(0.5, abs=1e-4)
-    x, y = 2 * values_of(compiled, "tangent")[0, 0] - 1
+    assert values_of(compiled, role)[0, 0, 0] == pytest.approx(value, abs=1e-4)
+    assert values_of(compiled, "anisotropy")[0, 0, 0] == pytest.approx(0.5, abs=1e-4)
+    x, y = 2 * values_of(compiled, "tangent")[0, 0, :2] - 1
     assert np.degrees(np.arctan(y / x)) == pytest.approx(-30 if target == "unreal" else 30, 1e-3)
     round_only = aniso.compile_material(**settings, isotropic=True)
     assert list(round_only.textures) == ["normal", role]
@@ -270,7 +270,7 @@ def test_a_list_gives_the_same_bytes_on_any_thread_count(png, tmp_path):
     reports = json.loads(runs[0]["report.json"])["materials"]
     assert {"report.json", *reports[0]["files"], *reports[1]["files"]} == set(runs[0])
     assert read_dds(runs[0]["hills_normal.dds"]).format == "bc5-rg-unorm"
-    assert len(read_ktx2(runs[0]["stock é_anisotropy.ktx2"]).levels) == 10
+    assert len(read_ktx2(runs[0]["stock é_metallic_roughness.ktx2"]).levels) == 10
 
 
 def test_a_recipe_bakes_its_materials(png, tmp_path):

@@ -15,6 +15,8 @@ from shadefit.io.containers import Texture
 from shadefit.io.engines import ENGINES
 from shadefit.io.image_writers import encode_png
 from shadefit.io.images import read_image
+from support import materials
+from support.directions import sphere_rule
 from support.meshes import torus
 from support.readers import read_dds, read_ktx, read_ktx2
 
@@ -103,6 +105,47 @@ def test_stock_shaders_keep_a_strong_normal_map_and_a_flat_materials_anisotropy(
     brushed = aniso.encode_mips(aniso.filter_mips(bumps * [0, 0, 1], 0.4, 0.1), target=target)
     assert "anisotropy" in brushed.textures
     assert "anisotropy" in aniso.encode_mips(bumpy, target=target, isotropic=False).textures
+
+
+def gltf_variation(top, textures, count=48):
+    """The total variation between the texels' own lobes and those that glTF's sample renderer draws."""
+    rng, (m, shares) = np.random.default_rng(0), sphere_rule(160, lowest_z=0.0)
+    m, shares = m.reshape(-1, 3), np.repeat(shares, m.shape[1])
+    at = tuple(rng.integers(0, top.normal.shape[:2], (count, 2)).T)
+    maps = {role: decode_texture(each)[at] for role, each in textures.items()}
+    maps = {role: codes[:, :3] / np.iinfo(codes.dtype).max for role, codes in maps.items()}
+
+    def density(tangent, bitangent, normal, alpha_t, alpha_b):
+        x, y, z = m @ tangent.T / alpha_t, m @ bitangent.T / alpha_b, (m @ normal.T).clip(0)
+        values = shares[:, None] * z / (x * x + y * y + z * z + 1e-9) ** 2
+        return values / values.sum(axis=0)
+
+    def around(normal, direction):
+        tangent = direction - normal * np.vecdot(direction, normal)[:, None]
+        tangent /= np.linalg.norm(tangent, axis=1, keepdims=True)
+        return tangent, np.cross(normal, tangent)
+
+    own, angle = top.normal[at], top.angle[at]
+    frame = around(own, np.c_[np.cos(angle), np.sin(angle), 0 * angle])
+    truth = density(*frame, own, top.alpha_t[at], top.alpha_b[at])
+    normal, alpha = 2 * maps["normal"] - 1, maps["metallic_roughness"][:, 1] ** 2
+    if "anisotropy" in maps:
+        frame = around(normal * 0 + [0, 0, 1], (2 * maps["anisotropy"] - 1) * [1, 1, 0])
+        wide = alpha + (1 - alpha) * maps["anisotropy"][:, 2] ** 2
+    else:
+        frame, wide = around(normal, [1, 0, 0]), alpha
+    return np.abs(density(*frame, normal, wide, alpha) - truth).sum(axis=0).mean() / 2
+
+
+def test_the_brick_keeps_its_highlights_in_the_stock_gltf_shader():
+    normal, alpha = materials.real_maps("brick")
+    levels = aniso.filter_mips(normal[:256, :256], alpha[:256, :256])
+    kept, lost = (
+        gltf_variation(levels[0], aniso.encode_mips(levels, target="gltf", **options).textures)
+        for options in ({}, {"isotropic": False})
+    )
+    print(f"total variation {kept:.2g}, and {lost:.2g} with anisotropy on")
+    assert kept < 0.05 < 0.2 < lost
 
 
 def test_tiles_are_placed_alike_where_v_points_up():

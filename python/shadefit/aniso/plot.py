@@ -10,7 +10,7 @@ from .._arrays import Floats
 from .._images import resize
 from ..plot.figures import panels
 from ..plot.images import show_images
-from ._filter import FORMULAS, Level, Method, filter_mips, total_variation
+from ._filter import FORMULAS, Level, filter_mips, total_variation
 
 
 def plot_level(level: Level) -> Figure:
@@ -30,12 +30,16 @@ def ndf_from_above(level: Level, side: int = 160) -> Floats:
     y, x = np.meshgrid(np.linspace(1, -1, side), np.linspace(-1, 1, side), indexing="ij")
     inside = x * x + y * y < 1
     m = np.column_stack([x[inside], y[inside], np.sqrt(1 - (x * x + y * y)[inside])])
-    arguments = _ggx_arguments(level)
-    local = FORMULAS["to_lobe_frame"](m[:, None, None], *arguments[:3])
-    picture = np.full((side, side), np.nan)
-    picture[inside] = np.mean(
-        FORMULAS["ggx_distribution"](local, *arguments[3:]) * local[..., 2], (1, 2)
+    frame = FORMULAS["frame_of"](level.normal)
+    local = FORMULAS["to_lobe_frame"](
+        m[:, None, None], frame.tangent, frame.bitangent, level.normal
     )
+    # The shader's formula takes no alpha above 1, which LEAN needs.
+    (x, y, z), (xx, xy, yy) = np.moveaxis(local, -1, 0), np.moveaxis(level.matrix, -1, 0)
+    determinant = xx * yy - xy * xy
+    distance = (yy * x * x - 2 * xy * x * y + xx * y * y) / determinant + z * z
+    picture = np.full((side, side), np.nan)
+    picture[inside] = np.mean(z.clip(0) / (np.pi * np.sqrt(determinant) * distance**2), (1, 2))
     return picture
 
 
@@ -64,20 +68,36 @@ def plot_ellipsoid(alpha_t: float, alpha_b: float) -> Figure:
     return figure
 
 
+def _unclamped_lean(top: Level) -> Level:
+    """LEAN as published. `filter_mips` limits each alpha to 1, as a texture must."""
+    normals = top.normal.reshape(-1, 3)
+    slopes = normals[:, :2] / normals[:, 2:]
+    (xx, xy), (_, yy) = np.cov(slopes.T, bias=True)
+    mean = np.append(slopes.mean(axis=0), 1)
+    matrix = top.matrix.mean(axis=(0, 1)) + 2 * np.array([xx, xy, yy])
+    return Level((mean / np.linalg.norm(mean))[None, None], matrix[None, None])
+
+
 def plot_mixture(normal: Floats, alpha_t: Any, alpha_b: Any, angle: Any) -> Figure:
     """Some lobes' mixture, beside each filter's one lobe and its total variation."""
-    names: dict[Method, str] = {
-        "estimation": "parameter estimation",
-        "sggx": "linear",
-        "lean": "LEAN",
-        "fitted": "ours",
+    chains = {
+        method: filter_mips(normal, alpha_t, alpha_b, angle, method)
+        for method in ("estimation", "sggx", "lean", "fitted")
     }
-    pictures: dict[str, Floats] = {}
-    for method in names:
-        top, *_, last = filter_mips(normal, alpha_t, alpha_b, angle, method)
-        pictures.setdefault("mixture", ndf_from_above(top))
-        pictures[f"{names[method]}: {total_variation(top, last):.3f}"] = ndf_from_above(last)
-    return show_images(pictures, cmap="inferno", vmin=0, vmax=np.nanmax(pictures["mixture"]))
+    top = chains["sggx"][0]
+    lobes = {
+        "estimation": chains["estimation"][-1],
+        "linear": chains["sggx"][-1],
+        "LEAN": _unclamped_lean(top),
+        "LEAN, α ≤ 1": chains["lean"][-1],
+        "ours": chains["fitted"][-1],
+    }
+    pictures = {"mixture": ndf_from_above(top)}
+    for name, lobe in lobes.items():
+        pictures[f"{name}: {total_variation(top, lobe):.3f}"] = ndf_from_above(lobe)
+    # The square root shows the tails, where the filters differ most.
+    shown = {title: np.sqrt(picture) for title, picture in pictures.items()}
+    return show_images(shown, side=1.8, cmap="inferno", vmin=0, vmax=np.nanmax(shown["mixture"]))
 
 
 def render_plane(level: Level, side: int, samples: int = 1, height: float = 0.5) -> Floats:
@@ -102,4 +122,4 @@ def plot_highlights(pictures: Mapping[str, Floats], exposures: Sequence[float] =
         for exposure in exposures
         for title, picture in pictures.items()
     }
-    return show_images(exposed, len(pictures), cmap="gray", vmin=0, vmax=1)
+    return show_images(exposed, len(pictures), 2.1, cmap="gray", vmin=0, vmax=1)

@@ -33,15 +33,15 @@ def _lobe(phase: str, u: Any, v: Any, density: float, spread: float, tilt: float
 
 def polar_lobes(
     phases: Sequence[str] = tuple(_TITLES),
-    views: Sequence[float] = (0.0, np.pi / 4, np.pi * 7 / 18),
-    density: float = 0.2,
+    views: Sequence[float] = (0.0, np.pi / 6, np.pi / 4),
+    density: float = 0.02,
     spread: float = 0.2,
     tilt: float = 0.0,
 ) -> Figure:
     """f_s cos over the light's angle, for each view, against a dashed cosine. Dots mark the views."""
     angle = np.linspace(-np.pi / 2, np.pi / 2, 361)
     rim = np.array([np.sin(angle), np.cos(angle)])
-    figure, all_axes = panels(len(phases), size=(4.2, 3.2))
+    figure, all_axes = panels(len(phases), size=(3.6, 2.7))
     for axes, phase in zip(all_axes, phases, strict=True):
         axes.set(title=choose("phase", phase, _TITLES), aspect=1, xticks=[], yticks=[])
         lobes = [
@@ -81,5 +81,6 @@ def lobes_3d(
         axes.set(
             title=_TITLES[phase], xlim=(-1, 1), ylim=(-1, 1), zlim=(0, 1), box_aspect=(2, 2, 1)
         )
+        axes.set(xlabel="x", ylabel="y", zlabel="n")
         axes.locator_params(nbins=3)
     return figure

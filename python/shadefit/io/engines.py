@@ -81,7 +81,11 @@ ENGINES = {
     ),
     "godot": Engine(("godot",), "dds", "dds", _BLOCKS | _FLOATS, vertex_attribute="COLOR_0"),
     "blender": Engine(("osl", "materialx"), "exr", "png", _INTEGERS, v_is_up=True),
-    "threejs": Engine(("glsl",), "ktx2", "ktx2", _BLOCKS | _FLOATS, flipped_formats=_IMAGES),
+    # Its KTX2Loader takes BC3 for BC2.
+    "threejs": Engine(
+        ("glsl",), "ktx2", "ktx2", _named("bc1", "bc4", "bc5", "bc7") | _FLOATS,
+        flipped_formats=_IMAGES,
+    ),
     "filament": Engine(("glsl",), "ktx", "ktx", _FLOATS, vertex_attribute="COLOR_0"),
     "panda3d": Engine(
         ("glsl",), "dds", "dds", _named("bc1", "bc3", "bc4", "bc5") | _FLOATS,
