@@ -1,5 +1,6 @@
 """`shadefit bake`, as a build would drive it."""
 
+import functools
 import json
 import os
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 
 from shadefit.bake import load_recipe
 from shadefit.cli import main
+from shadefit.fuzz import recipe as fuzz_recipe
 from support.data import ROOT
 
 RECIPE = """
@@ -35,6 +37,18 @@ def in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def quick_report(monkeypatch):
     monkeypatch.setattr("shadefit.bake.report.png_of", lambda figure, dpi: b"")
+    monkeypatch.setattr("shadefit.bake.products._HALVED", set())
+
+
+@pytest.fixture
+def fitted_once(quick_report, monkeypatch):
+    """For tests of what happens to files, which would otherwise spend their time on the same fits."""
+    monkeypatch.setattr("shadefit.fuzz.recipe.bake", lambda s: _fuzz_products(s.model_dump_json()))
+
+
+@functools.cache
+def _fuzz_products(settings, bake=fuzz_recipe.bake):
+    return bake(fuzz_recipe.Settings.model_validate_json(settings))
 
 
 def bake(recipe=RECIPE, *options):
@@ -56,6 +70,7 @@ def test_a_recipe_gives_headers_constants_a_manifest_and_a_report():
         "report.html",
         "shaders/hlsl/fuzz.hlsl",
         "shaders/hlsl/fuzz_constants.hlsl",
+        "shaders/hlsl/fuzz_half.hlsl",
     }
     assert b"game_fuzz_felt_direct_light(" in files["shaders/hlsl/fuzz.hlsl"]
     assert (
@@ -71,7 +86,7 @@ def test_a_recipe_gives_headers_constants_a_manifest_and_a_report():
     assert b"Patry 2020" in files["report.html"] and b"base64,iVBOR" in files["report.html"]
 
 
-def test_check_sees_every_kind_of_staleness(quick_report):
+def test_check_sees_every_kind_of_staleness(fitted_once):
     assert bake(RECIPE, "--check") == 1 and not Path("out").exists()
     bake()
     header = Path("out/shaders/hlsl/fuzz.hlsl")
@@ -86,7 +101,7 @@ def test_check_sees_every_kind_of_staleness(quick_report):
     assert bake(RECIPE, "--check") == 1
 
 
-def test_a_rebake_removes_only_its_own_unedited_files(quick_report, capsys):
+def test_a_rebake_removes_only_its_own_unedited_files(fitted_once, capsys):
     bake()
     Path("out/notes.txt").write_text("mine")
     Path("out/shaders/hlsl/fuzz_constants.hlsl").write_text("mine too")
@@ -106,7 +121,7 @@ def test_someone_elses_manifest_is_not_overwritten(capsys):
     assert list(snapshot()) == ["manifest.json"]
 
 
-def test_png_makes_one_lookup_serve_every_format(quick_report):
+def test_png_makes_one_lookup_serve_every_format(fitted_once):
     assert bake('[luts]\nformats = ["png", "dds", "h"]\n[fuzz]\nlut_size = 5\nmaterials = []') == 0
     table = json.loads(snapshot()["manifest.json"])["headers"][0]["luts"][0]
     assert len(table["scale"]) == 3 and min(table["offset"]) < 0
@@ -147,7 +162,7 @@ def test_a_recipe_saved_on_windows_is_the_same_recipe():
 
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
-def test_a_failed_write_leaves_the_earlier_bake_whole(failure, quick_report, monkeypatch):
+def test_a_failed_write_leaves_the_earlier_bake_whole(failure, fitted_once, monkeypatch):
     bake()
     before, write, calls = snapshot(), Path.write_bytes, iter(range(9))
 
@@ -183,7 +198,7 @@ def test_the_example_recipe_spells_out_the_defaults():
 
 
 @pytest.mark.parametrize("name", ["shaders/hlsl/fuzz.hlsl", "luts/fuzz_p_s_linear.dds"])
-def test_a_users_own_file_and_their_edits_are_not_replaced(name, quick_report, capsys):
+def test_a_users_own_file_and_their_edits_are_not_replaced(name, fitted_once, capsys):
     recipe = 'languages = "hlsl"\n[fuzz]\nlut_size = 5\nmaterials = []'
     own = Path("out", name)
     own.parent.mkdir(parents=True)
@@ -200,7 +215,7 @@ def test_a_users_own_file_and_their_edits_are_not_replaced(name, quick_report, c
     assert snapshot() == before
 
 
-def test_a_fit_and_a_bake_do_not_remove_each_others_files(quick_report, capsys):
+def test_a_fit_and_a_bake_do_not_remove_each_others_files(fitted_once, capsys):
     Path("t.csv").write_text("x,y\n0,1\n1,2\n2,5\n")
     fit = ["fit", "t.csv", "--steps", "100", "--model", "a + x"]
     assert bake() == main([*fit, "-o", "fitted"]) == main([*fit, "-o", "fitted"]) == 0

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 
 import shadefit
-from shadefit import Fit, fit, fuzz, polynomial, rational
-from shadefit._trace import _UFUNCS
+from shadefit import _core, Fit, fit, fuzz, polynomial, rational
+from shadefit._trace import _UFUNCS, traced_if_possible
 from support.data import ROOT
 from support.shader_checks import assert_runs_everywhere
 
@@ -41,8 +41,10 @@ def test_a_traced_ufunc_is_the_ufunc(name):
             ufunc(*[x > 0.5, y > 0.5][: ufunc.nin]) if is_logical else ufunc(*[x, y][: ufunc.nin])
         )
 
-    domain = {"x": (0.1, 0.9), "y": (0.15, 0.8)}
-    assert fit(function, lambda x, y: 1.0 * function(x, y), domain).max_error < 1e-14
+    x, y = np.random.default_rng(0).uniform([[0.1], [0.15]], [[0.9], [0.8]], (2, 2000))
+    x += name == "arccosh"
+    (traced,) = _core.custom.evaluate(traced_if_possible(function, ["x", "y"]), [x, y])
+    assert_allclose(traced, 1.0 * function(x, y), rtol=0, atol=1e-14)
 
 
 def test_operators_formulas_and_vectors_can_be_traced():

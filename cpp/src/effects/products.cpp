@@ -37,7 +37,6 @@ std::vector<Products> products(const Settings& settings) {
   const Caustic eye = Caustic::eye(settings.eye);
   Products water = subject("water", "Droplets, rain streaks and ripples.",
                            {"ripple_normal", "rain_on_glass", "droplet_caustic_lookup"});
-  water.add(drop.fit_direct());
   water.luts = {drop.direct_lut(settings.lut_size)};
   water.textures = {generated("ripple", settings, ripple_texture),
                     generated("streak", settings, streak_texture)};
@@ -45,7 +44,6 @@ std::vector<Products> products(const Settings& settings) {
   Products eyes =
       subject("eyes", "Refraction, caustic, limbus and retro-reflection of the eye.",
               {"iris_position", "light_plane", "eye_caustic_lookup", "eye_ambient_fit"});
-  eyes.add(eye.fit_direct());
   eyes.add(eye.fit_ambient());
   eyes.luts = {eye.direct_lut(settings.lut_size), eye.ambient_lut(settings.lut_size)};
 

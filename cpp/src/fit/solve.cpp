@@ -116,8 +116,11 @@ std::optional<Dataset> certify(const Fitter& fitter, const Dataset& data, const 
     return std::nullopt;
   }
 
-  // With two inputs a tight bound is worth some seconds. With more, it would take minutes.
-  const double steps = fitter.options().proof_effort * (problem.inputs.size() == 2 ? 1e8 : 1e7);
+  // With two inputs a tight bound is worth some seconds. With more it would take minutes, and so
+  // it would for an error that is only rounding.
+  const bool is_rounding = fit.max_error < 1e-6 * (fit.relative ? 1.0 : size_of(data, false));
+  const double usual = problem.inputs.size() == 2 ? 1e8 : 1e7;
+  const double steps = fitter.options().proof_effort * (is_rounding ? 2e5 : usual);
   const expr::Maximum worst =
       expr::largest_error(fit.code(), fit.precision, *problem.traced_target, fit.relative,
                           fit.box(), {1.05 * fit.max_error, steps});

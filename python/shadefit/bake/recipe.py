@@ -1,7 +1,7 @@
 """Recipes: what to bake, and in which languages and formats."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -69,7 +69,7 @@ class Recipe:
     topics: dict[str, Schema]
     own: OwnJobs
     #: Where searched formulas are kept.
-    folder: Path
+    folder: Path = field(compare=False)
 
     @staticmethod
     def parse(data: dict[str, Any], folder: PathLike = "") -> "Recipe":
