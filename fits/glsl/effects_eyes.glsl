@@ -75,35 +75,6 @@ sf_effects_eyes_LightPlane sf_effects_eyes_light_plane(vec2 place, vec3 l) {
         sin_tilt, abs(place.y * towards.x - place.x * towards.y), dot(place, towards));
 }
 
-// Irradiance on the iris, with its caustic and limbus, in place of n.l. Its arguments come from
-//   light_plane.
-// Ours: an ellipse of light that slides away from the source, fitted to the trace.
-// Error: max 0.36, RMS 0.031, measured in float32.
-// Domain: sin_tilt in [0, 0.984808]; across in [0, 1]; along in [-1, 1].
-// Cost: about 37 ops, 2 transcendental, and 4 more to clamp the inputs.
-// Half precision: not safe (off by up to 0.02).
-float sf_effects_eyes_eye_caustic_fit(float sin_tilt, float across, float along) {
-    const float c[20] = float[20](
-        0.07973982, -0.1756539, 0.17721492, 0.3075482, 1.0451056, 0.2315388, 0.4762888, 0.09936149,
-        -0.26706377, -0.5870433, 23.183441, -20.131071, 1.2334872, -0.3053634, -0.33220813,
-        -0.29747444, -0.21210474, -0.04565563, -0.7138119, 1.9454421);
-    sin_tilt = clamp(sin_tilt, 0.0, 0.9848077);
-    across = clamp(across, 0.0, 1.0);
-    along = clamp(along, -1.0, 1.0);
-    float s2 = sin_tilt * sin_tilt;
-    float s2_sq = s2 * s2;
-    float s8 = s2_sq * s2_sq;
-    float ahead = along + sin_tilt * (c[0] + c[1] * s2 + c[2] * s8 + c[3] * across * across);
-    float product = ahead * (c[4] + s2 * c[5] + s8 * c[6]);
-    float product_2 = across * (c[4] + s2 * c[7] + ahead * (sin_tilt * c[8] + s8 * c[9]));
-    float spread = product * product + product_2 * product_2;
-    float product_3 = (spread - 1.0) * (c[10] + c[11] * sin_tilt * clamp(-ahead, 0.0, 1.0));
-    float inside = 1.0 / (1.0 + exp2(min(product_3, 15.0)));
-    float level = c[12] + c[13] * s2 + c[14] * s8 + min(spread, 1.5) * (c[15] + c[16] * s2)
-        + ahead * (sin_tilt * c[17] + s8 * (c[18] + c[19] * ahead));
-    return inside * max(level, 0.0);
-}
-
 // The factor on ambient light at a radius of the iris; the limbus is its dark rim.
 // Ours: found by search, and fitted to the trace.
 // Error: max 0.0086, RMS 0.0054, measured in float32.
@@ -132,11 +103,13 @@ float sf_effects_eyes_eye_ambient_fit(float radius) {
 float sf_effects_eyes_eye_caustic_lookup(
     highp sampler3D eye_caustic, float sin_tilt, float across, float along) {
 
-    float clamped = clamp(
+    float sin_tilt_share = clamp(
         -pow(max(1.0 - sin_tilt, 1.0e-30), 0.6666667) * 1.0653491 + 1.0653491, 0.0, 1.0);
-    float sin_tilt_at = clamped * 0.96875 + 0.015625;
-    float across_at = clamp(across, 0.0, 1.0) * 0.96875 + 0.015625;
-    float along_at = clamp(along * 0.5 + 0.5, 0.0, 1.0) * 0.984375 + 0.0078125;
+    float sin_tilt_at = sin_tilt_share * 0.96875 + 0.015625;
+    float across_share = clamp(across, 0.0, 1.0);
+    float across_at = across_share * 0.96875 + 0.015625;
+    float along_share = clamp(along * 0.5 + 0.5, 0.0, 1.0);
+    float along_at = along_share * 0.984375 + 0.0078125;
     return textureLod(eye_caustic, vec3(along_at, across_at, sin_tilt_at), 0.0).x;
 }
 
@@ -148,7 +121,8 @@ float sf_effects_eyes_eye_caustic_lookup(
 // Cost: about 1 ops, 0 transcendental, and 1 texture read.
 // Half precision: safe (off by up to 0.0005).
 float sf_effects_eyes_eye_ambient_lookup(highp sampler2D eye_ambient, float radius) {
-    float radius_at = clamp(radius, 0.0, 1.0) * 0.96875 + 0.015625;
+    float radius_share = clamp(radius, 0.0, 1.0);
+    float radius_at = radius_share * 0.96875 + 0.015625;
     return textureLod(eye_ambient, vec2(radius_at, 0.5), 0.0).x;
 }
 

@@ -125,8 +125,10 @@ vec2 sf_effects_glass_subsurface_offset_fit(vec3 v, float depth) {
 // Cost: about 6 ops, 1 transcendental, and 1 texture read.
 // Half precision: safe (off by up to 0.0008).
 float sf_effects_glass_cone_lookup(highp sampler2D cone, float alpha, float share) {
-    float alpha_at = clamp(alpha * 2.0, 0.0, 1.0) * 0.984375 + 0.0078125;
-    float share_at = clamp(sqrt(max(share, 0.0)) * 1.118034, 0.0, 1.0) * 0.984375 + 0.0078125;
+    float alpha_share = clamp(alpha * 2.0, 0.0, 1.0);
+    float alpha_at = alpha_share * 0.984375 + 0.0078125;
+    float share_share = clamp(sqrt(max(share, 0.0)) * 1.118034, 0.0, 1.0);
+    float share_at = share_share * 0.984375 + 0.0078125;
     return textureLod(cone, vec2(share_at, alpha_at), 0.0).x;
 }
 

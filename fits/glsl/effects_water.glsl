@@ -92,10 +92,10 @@ sf_effects_water_Streaks sf_effects_water_rain_on_glass(
     highp sampler2D streaks, vec2 uv, float time, float speed) {
 
     vec2 rain_streak = sf_effects_water_rain_streak(streaks, uv + vec2(0.27, 0.41), time, speed);
-    vec2 clamped = max(sf_effects_water_rain_streak(streaks, uv, time, speed), rain_streak);
+    vec2 larger = max(sf_effects_water_rain_streak(streaks, uv, time, speed), rain_streak);
     vec2 rain_streak_2 = sf_effects_water_rain_streak(streaks, uv + vec2(0.54, 0.82), time, speed);
     vec2 rain_streak_3 = sf_effects_water_rain_streak(streaks, uv + vec2(0.81, 1.23), time, speed);
-    vec2 moving = max(max(clamped, rain_streak_2), rain_streak_3);
+    vec2 moving = max(max(larger, rain_streak_2), rain_streak_3);
     float still = textureLod(streaks, uv, 0.0).z * (1.0 - moving.x);
     return sf_effects_water_Streaks(max(moving.y, still), max(moving.x, moving.y));
 }
@@ -137,35 +137,6 @@ vec3 sf_effects_water_ripple_normal(highp sampler2D ripples, vec2 uv, float time
 
 // Light through a drop, relative to dry ground; add droplet_shadow. Its arguments come from
 //   light_plane.
-// Ours: an ellipse of light that slides away from the source, fitted to the trace.
-// Error: max 0.55, RMS 0.026, measured in float32.
-// Domain: sin_tilt in [0, 0.939693]; across in [0, 1.2]; along in [-3, 1.2].
-// Cost: about 37 ops, 2 transcendental, and 6 more to clamp the inputs.
-// Half precision: not safe (off by up to 0.03).
-float sf_effects_water_droplet_caustic_fit(float sin_tilt, float across, float along) {
-    const float c[20] = float[20](
-        -0.16556779, -0.107678875, 0.1008093, 0.44021487, 1.0175134, 0.27907124, 0.020168856,
-        0.17297423, -0.5010085, -0.39964196, 12.268867, -2.2430499, 1.2551645, 0.31977296,
-        0.23276716, -0.449646, -0.030408492, -0.29105055, -2.054653, 3.9387958);
-    sin_tilt = clamp(sin_tilt, 0.0, 0.9396926);
-    across = clamp(across, 0.0, 1.2);
-    along = clamp(along, -3.0, 1.2);
-    float s2 = sin_tilt * sin_tilt;
-    float s2_sq = s2 * s2;
-    float s8 = s2_sq * s2_sq;
-    float ahead = along + sin_tilt * (c[0] + c[1] * s2 + c[2] * s8 + c[3] * across * across);
-    float product = ahead * (c[4] + s2 * c[5] + s8 * c[6]);
-    float product_2 = across * (c[4] + s2 * c[7] + ahead * (sin_tilt * c[8] + s8 * c[9]));
-    float spread = product * product + product_2 * product_2;
-    float product_3 = (spread - 1.0) * (c[10] + c[11] * sin_tilt * clamp(-ahead, 0.0, 1.0));
-    float inside = 1.0 / (1.0 + exp2(min(product_3, 15.0)));
-    float level = c[12] + c[13] * s2 + c[14] * s8 + min(spread, 1.5) * (c[15] + c[16] * s2)
-        + ahead * (sin_tilt * c[17] + s8 * (c[18] + c[19] * ahead));
-    return inside * max(level, 0.0);
-}
-
-// Light through a drop, relative to dry ground; add droplet_shadow. Its arguments come from
-//   light_plane.
 // Ours: traced through a spherical cap.
 // Error: max 0.039, RMS 0.0015, measured on 128 x 32 x 32 float16 texels; a sampler with 8-bit
 //   weights adds up to 0.003.
@@ -176,11 +147,13 @@ float sf_effects_water_droplet_caustic_fit(float sin_tilt, float across, float a
 float sf_effects_water_droplet_caustic_lookup(
     highp sampler3D droplet_caustic, float sin_tilt, float across, float along) {
 
-    float clamped = clamp(
+    float sin_tilt_share = clamp(
         -pow(max(1.0 - sin_tilt, 1.0e-30), 0.6666667) * 1.1817327 + 1.1817327, 0.0, 1.0);
-    float sin_tilt_at = clamped * 0.96875 + 0.015625;
-    float across_at = clamp(across * 0.8333333, 0.0, 1.0) * 0.96875 + 0.015625;
-    float along_at = clamp(along * 0.23809524 + 0.71428573, 0.0, 1.0) * 0.9921875 + 0.00390625;
+    float sin_tilt_at = sin_tilt_share * 0.96875 + 0.015625;
+    float across_share = clamp(across * 0.8333333, 0.0, 1.0);
+    float across_at = across_share * 0.96875 + 0.015625;
+    float along_share = clamp(along * 0.23809524 + 0.71428573, 0.0, 1.0);
+    float along_at = along_share * 0.9921875 + 0.00390625;
     vec4 texel = textureLod(droplet_caustic, vec3(along_at, across_at, sin_tilt_at), 0.0);
     return texel.x;
 }

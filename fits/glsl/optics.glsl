@@ -557,16 +557,16 @@ vec2 sf_optics_dfg_small(float n_dot_v, float roughness) {
 
 // The split sum's (A, B) without a LUT: GGX's albedo is F0 * A + B.
 // Ours: polynomials for the lost energy and for the logarithm of B.
-// Error: max 0.042, RMS 0.0056, measured in float32.
+// Error: max 0.031, RMS 0.011, measured in float32.
 // Domain: n_dot_v, roughness in [0.0078125, 1].
 // Cost: about 33 ops, 2 transcendental, and 4 more to clamp the inputs.
 // Half precision: not safe (off by up to 0.07).
 vec2 sf_optics_dfg_large(float n_dot_v, float roughness) {
     const float c[28] = float[28](
-        -0.061425623, -1.4190475, 13.997749, -6.5696197, 2.3522463, 2.0259497, -37.211193,
-        17.166782, -5.333532, 5.984384, 26.14956, -10.230224, 3.1821454, -7.3959126, -1.4228928,
-        -1.2178402, 0.0588207, -2.7492392, -7.64143, 5.9173274, -7.5247207, 54.33068, -149.27278,
-        107.882576, -5.8080397, -132.92244, 513.70074, -461.65845);
+        -0.14545672, -1.9315172, 14.027051, -6.1412983, 2.9354525, 3.332716, -37.844475, 16.818556,
+        -6.4789968, 5.817728, 26.268877, -10.666445, 3.909774, -8.520137, -0.040358286, -1.3360542,
+        0.061074823, -3.1657248, -6.807515, 5.2266984, -7.2840495, 67.56173, -207.95552, 162.4594,
+        -7.4829297, -185.88684, 827.3392, -838.49475);
     n_dot_v = clamp(n_dot_v, 0.0078125, 1.0);
     roughness = clamp(roughness, 0.0078125, 1.0);
     float alpha = roughness * roughness;
@@ -633,8 +633,10 @@ float sf_optics_water_fresnel(float cos_theta) {
 // Cost: about 4 ops, 1 transcendental, and 1 texture read.
 // Half precision: safe (off by up to 0.0007).
 vec2 sf_optics_dfg_lut(highp sampler2D dfg, float n_dot_v, float roughness) {
-    float roughness_at = clamp(roughness, 0.0, 1.0) * 0.9921875 + 0.00390625;
-    float n_dot_v_at = clamp(sqrt(max(n_dot_v, 0.0)), 0.0, 1.0) * 0.9921875 + 0.00390625;
+    float roughness_share = clamp(roughness, 0.0, 1.0);
+    float roughness_at = roughness_share * 0.9921875 + 0.00390625;
+    float n_dot_v_share = clamp(sqrt(max(n_dot_v, 0.0)), 0.0, 1.0);
+    float n_dot_v_at = n_dot_v_share * 0.9921875 + 0.00390625;
     return textureLod(dfg, vec2(n_dot_v_at, roughness_at), 0.0).xy;
 }
 
@@ -646,7 +648,8 @@ vec2 sf_optics_dfg_lut(highp sampler2D dfg, float n_dot_v, float roughness) {
 // Cost: about 1 ops, 0 transcendental, and 1 texture read.
 // Half precision: safe (off by up to 0.0005).
 float sf_optics_mean_ggx_albedo_lookup(highp sampler2D mean_ggx_albedo, float roughness) {
-    float roughness_at = clamp(roughness, 0.0, 1.0) * 0.96875 + 0.015625;
+    float roughness_share = clamp(roughness, 0.0, 1.0);
+    float roughness_at = roughness_share * 0.96875 + 0.015625;
     return textureLod(mean_ggx_albedo, vec2(roughness_at, 0.5), 0.0).x;
 }
 
@@ -658,10 +661,10 @@ float sf_optics_mean_ggx_albedo_lookup(highp sampler2D mean_ggx_albedo, float ro
 // Cost: about 10 ops, 3 transcendental, and 1 texture read.
 // Half precision: safe (off by up to 0.003).
 vec3 sf_optics_soap_film_lookup(highp sampler2D soap_film, float cos_theta, float thickness_nm) {
-    float clamped = clamp(sqrt(max(cos_theta, 0.0)) * 1.2880071 - 0.28800717, 0.0, 1.0);
-    float cos_theta_at = clamped * 0.96875 + 0.015625;
-    float clamped_2 = clamp(pow(max(thickness_nm, 1.0e-30), 0.6666667) * 0.01, 0.0, 1.0);
-    float thickness_nm_at = clamped_2 * 0.9921875 + 0.00390625;
+    float cos_theta_share = clamp(sqrt(max(cos_theta, 0.0)) * 1.2880071 - 0.28800717, 0.0, 1.0);
+    float cos_theta_at = cos_theta_share * 0.96875 + 0.015625;
+    float thickness_nm_share = clamp(pow(max(thickness_nm, 1.0e-30), 0.6666667) * 0.01, 0.0, 1.0);
+    float thickness_nm_at = thickness_nm_share * 0.9921875 + 0.00390625;
     return textureLod(soap_film, vec2(thickness_nm_at, cos_theta_at), 0.0).xyz;
 }
 

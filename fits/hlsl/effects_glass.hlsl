@@ -60,7 +60,7 @@ float sf_effects_glass_shard_edge(
 
     float4 texel = ids.SampleLevel(ids_sampler, (floor(uv * texels) + 0.5) / texels, 0.0);
     float front = texel.x;
-    float4 texel_2 = ids.SampleLevel(ids_sampler, 
+    float4 texel_2 = ids.SampleLevel(ids_sampler,
         (floor((uv + shift) * texels) + 0.5) / texels, 0.0);
     float back = texel_2.x;
     return abs(front - back) > 0.0019607844 ? 1.0 : 0.0;
@@ -133,8 +133,10 @@ float2 sf_effects_glass_subsurface_offset_fit(float3 v, float depth) {
 float sf_effects_glass_cone_lookup(
     Texture2D<float4> cone, SamplerState cone_sampler, float alpha, float share) {
 
-    float alpha_at = saturate(alpha * 2.0) * 0.984375 + 0.0078125;
-    float share_at = saturate(sqrt(max(share, 0.0)) * 1.118034) * 0.984375 + 0.0078125;
+    float alpha_share = saturate(alpha * 2.0);
+    float alpha_at = alpha_share * 0.984375 + 0.0078125;
+    float share_share = saturate(sqrt(max(share, 0.0)) * 1.118034);
+    float share_at = share_share * 0.984375 + 0.0078125;
     return cone.SampleLevel(cone_sampler, float2(share_at, alpha_at), 0.0).x;
 }
 

@@ -99,13 +99,13 @@ sf_effects_water_Streaks sf_effects_water_rain_on_glass(
 
     float2 rain_streak = sf_effects_water_rain_streak(
         streaks, streaks_sampler, uv + float2(0.27, 0.41), time, speed);
-    float2 clamped = max(
+    float2 larger = max(
         sf_effects_water_rain_streak(streaks, streaks_sampler, uv, time, speed), rain_streak);
     float2 rain_streak_2 = sf_effects_water_rain_streak(
         streaks, streaks_sampler, uv + float2(0.54, 0.82), time, speed);
     float2 rain_streak_3 = sf_effects_water_rain_streak(
         streaks, streaks_sampler, uv + float2(0.81, 1.23), time, speed);
-    float2 moving = max(max(clamped, rain_streak_2), rain_streak_3);
+    float2 moving = max(max(larger, rain_streak_2), rain_streak_3);
     float still = streaks.SampleLevel(streaks_sampler, uv, 0.0).z * (1.0 - moving.x);
     sf_effects_water_Streaks result = {max(moving.y, still), max(moving.x, moving.y)};
     return result;
@@ -148,35 +148,6 @@ float3 sf_effects_water_ripple_normal(
 
 // Light through a drop, relative to dry ground; add droplet_shadow. Its arguments come from
 //   light_plane.
-// Ours: an ellipse of light that slides away from the source, fitted to the trace.
-// Error: max 0.55, RMS 0.026, measured in float32.
-// Domain: sin_tilt in [0, 0.939693]; across in [0, 1.2]; along in [-3, 1.2].
-// Cost: about 37 ops, 2 transcendental, and 6 more to clamp the inputs.
-// Half precision: not safe (off by up to 0.03).
-float sf_effects_water_droplet_caustic_fit(float sin_tilt, float across, float along) {
-    const float c[20] = {
-        -0.16556779, -0.107678875, 0.1008093, 0.44021487, 1.0175134, 0.27907124, 0.020168856,
-        0.17297423, -0.5010085, -0.39964196, 12.268867, -2.2430499, 1.2551645, 0.31977296,
-        0.23276716, -0.449646, -0.030408492, -0.29105055, -2.054653, 3.9387958};
-    sin_tilt = clamp(sin_tilt, 0.0, 0.9396926);
-    across = clamp(across, 0.0, 1.2);
-    along = clamp(along, -3.0, 1.2);
-    float s2 = sin_tilt * sin_tilt;
-    float s2_sq = s2 * s2;
-    float s8 = s2_sq * s2_sq;
-    float ahead = along + sin_tilt * (c[0] + c[1] * s2 + c[2] * s8 + c[3] * across * across);
-    float product = ahead * (c[4] + s2 * c[5] + s8 * c[6]);
-    float product_2 = across * (c[4] + s2 * c[7] + ahead * (sin_tilt * c[8] + s8 * c[9]));
-    float spread = product * product + product_2 * product_2;
-    float exponent = min((spread - 1.0) * (c[10] + c[11] * sin_tilt * saturate(-ahead)), 15.0);
-    float inside = 1.0 / (1.0 + exp2(exponent));
-    float level = c[12] + c[13] * s2 + c[14] * s8 + min(spread, 1.5) * (c[15] + c[16] * s2)
-        + ahead * (sin_tilt * c[17] + s8 * (c[18] + c[19] * ahead));
-    return inside * max(level, 0.0);
-}
-
-// Light through a drop, relative to dry ground; add droplet_shadow. Its arguments come from
-//   light_plane.
 // Ours: traced through a spherical cap.
 // Error: max 0.039, RMS 0.0015, measured on 128 x 32 x 32 float16 texels; a sampler with 8-bit
 //   weights adds up to 0.003.
@@ -188,11 +159,14 @@ float sf_effects_water_droplet_caustic_lookup(
     Texture3D<float4> droplet_caustic, SamplerState droplet_caustic_sampler, float sin_tilt,
     float across, float along) {
 
-    float clamped = saturate(-pow(max(1.0 - sin_tilt, 1.0e-30), 0.6666667) * 1.1817327 + 1.1817327);
-    float sin_tilt_at = clamped * 0.96875 + 0.015625;
-    float across_at = saturate(across * 0.8333333) * 0.96875 + 0.015625;
-    float along_at = saturate(along * 0.23809524 + 0.71428573) * 0.9921875 + 0.00390625;
-    float4 texel = droplet_caustic.SampleLevel(droplet_caustic_sampler, 
+    float sin_tilt_share = saturate(
+        -pow(max(1.0 - sin_tilt, 1.0e-30), 0.6666667) * 1.1817327 + 1.1817327);
+    float sin_tilt_at = sin_tilt_share * 0.96875 + 0.015625;
+    float across_share = saturate(across * 0.8333333);
+    float across_at = across_share * 0.96875 + 0.015625;
+    float along_share = saturate(along * 0.23809524 + 0.71428573);
+    float along_at = along_share * 0.9921875 + 0.00390625;
+    float4 texel = droplet_caustic.SampleLevel(droplet_caustic_sampler,
         float3(along_at, across_at, sin_tilt_at), 0.0);
     return texel.x;
 }

@@ -31,9 +31,9 @@ def error_with(fit, params):
     constants = np.array(list(params.values()))
     moved = _core.Fit(
         core.name, core.about, core.inputs, core.parameter_names, constants, core.model,
-        core.relative, 0, 0, core.preview,
+        core.relative, 0, 0, core.preview, core.precision, None, None, [],
     )  # fmt: skip
-    return moved.rounded_error(half=False)
+    return moved.rechecked().max_error
 
 
 def check_committed(header, text, facts):
