@@ -135,7 +135,7 @@ Integrand::Integrand(const Lobe& source, const Weights& weights, std::size_t ext
   }
   outputs = results.size();
   if (keeps_nodes) {
-    results.append_range(Exprs{local.x, local.y, local.z, values[0] * l.z});
+    results.append_range(Exprs{local.x, local.y, local.z, values[0] * l.z, select(x[kArea] > 0.0, values[0] * l.z * area, 0.0)});
   }
   std::vector<bool> uniform(kHeadingX, false);
   uniform.resize(x.size(), true);
@@ -316,7 +316,7 @@ void Cubature::add(Cell cell) {
     };
     const std::size_t x = totals_.size();
     for (std::size_t i = 0; i < kNodes; ++i) {
-      nodes_.push_back({at(x, i), at(x + 1, i), at(x + 2, i), at(x + 3, i), at(0, i)});
+      nodes_.push_back({at(x, i), at(x + 1, i), at(x + 2, i), at(x + 3, i), at(x + 4, i)});
     }
   }
   cell.error = errors[0] + errors[1];

@@ -15,19 +15,9 @@ from .._core import lobes as _lobes
 from .._lut import Lut
 from .._trace import inputs_named, replay, tape_of
 from ._check import Check
-from ._tracing import lobe_tape, weight_tape
-
-Ranges = Mapping[str, Sequence[float]]
-
-
-def _variables(parameters: Ranges) -> list[_core.Variable]:
-    for name, ends in parameters.items():
-        if np.shape(ends) != (2,):
-            raise ValueError(f"the range of {name} is {ends}, but must be (low, high)")
-    return [
-        _core.Variable(name, _core.Range(low, high)) for name, (low, high) in parameters.items()
-    ]
-
+from .._core import ltc as _ltc
+from ._textured import Compensation, Ltc, turn_by
+from ._tracing import Ranges, restored, state_of, variables_of, lobe_tape, weight_tape
 
 class Lobe:
     """A BRDF f(l, v, *parameters) in tangent space, without the cosine. z is the normal.
@@ -47,7 +37,7 @@ class Lobe:
         fixed: Mapping[str, ArrayLike] | None = None,
         name: str | None = None,
     ) -> None:
-        variables = _variables(parameters or {})
+        variables = variables_of(parameters or {})
         own = str(getattr(f, "name", None) or getattr(f, "__name__", ""))
         tape = lobe_tape(f, [variable.name for variable in variables], fixed or {})
         self._core = _lobes.Lobe(name or (own if own.isidentifier() else "lobe"), variables, tape)
@@ -89,7 +79,7 @@ class Lobe:
         numbers = dict(zip(free, inputs_named(list(free)), strict=True))
         values = replay(self._core.tape, [*lanes, *(ranges | numbers).values()])
         tape = tape_of([*lanes, *numbers.values()], values)
-        return Lobe._of(_lobes.Lobe(name or self.name, _variables(free), tape))
+        return Lobe._of(_lobes.Lobe(name or self.name, variables_of(free), tape))
 
     def _named(self, values: Sequence[ArrayLike], named: Mapping[str, ArrayLike]) -> dict[str, Any]:
         names = list(self.parameters)
@@ -205,13 +195,45 @@ class Lobe:
         """Looks for energy gain, non-reciprocity, negative values and NaNs."""
         return Check.of(self.name, list(self.parameters), self._core.check())
 
+    def energy_compensation(self) -> Compensation:
+        """The multiple scattering that the lobe lacks, as a BRDF to add. Its Fresnel must be 1."""
+        return Compensation(_ltc.energy_compensation(self._core))
+
+    def ltc(self, max_bytes: int | None = None, max_ops: int | None = None) -> Ltc:
+        """Fits linearly transformed cosines, for area lights. A colour lobe is fitted by its mean.
+
+        max_bytes: the most that its textures may take. The default is 8 KB, or 64 KB for a lobe
+            that is anisotropic or has several parameters.
+        max_ops: the most ops for a formula with no texture, in place of the table.
+        """
+        if max_ops is not None and max_bytes is not None:
+            raise ValueError("give max_bytes for a table or max_ops for a formula, but not both")
+        if max_ops is not None:
+            return Ltc(_ltc.fit_formula(self._core, max_ops))
+        usual = 8192 if len(self.parameters) + (not self.is_isotropic) < 2 else 65536
+        return Ltc(_ltc.fit_table(self._core, usual if max_bytes is None else max(int(max_bytes), 0)))
+
+    def total_variation(
+        self,
+        inverse: ArrayLike,
+        n_dot_v: ArrayLike,
+        *parameters: ArrayLike,
+        azimuth: ArrayLike = 0.0,
+        **named: ArrayLike,
+    ) -> Any:
+        """Half the integral of |D - f cos / albedo|, for the LTC with these matrices (..., 3, 3)."""
+        local = np.asarray(inverse) @ turn_by(azimuth)
+        entries: Any = {f"inverse[{i}, {j}]": local[..., i, j] for i, j in np.ndindex(3, 3)}
+        return call_target(
+            lambda x: _ltc.total_variation(self._core, x),
+            **entries, n_dot_v=n_dot_v, azimuth=azimuth, **self._named(parameters, named),
+        )  # fmt: skip
+
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.name, self.parameters, self._core.tape.steps, self._core.tape.outputs
+        return state_of(self._core)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        name, parameters, steps, outputs = state
-        tape = _core.Tape(6 + len(parameters), steps, outputs)
-        self._core = _lobes.Lobe(name, _variables(parameters), tape)
+        self._core = restored(*state)
 
     def __repr__(self) -> str:
         return f"<Lobe {self.name}({', '.join(['l', 'v', *self.parameters])})>"

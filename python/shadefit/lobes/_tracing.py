@@ -4,8 +4,13 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from .. import _core
+from .._core import lobes as _lobes
 from .._trace import call_traced, inputs_named, outputs_of, tape_of, vector_named
+
+Ranges = Mapping[str, Sequence[float]]
 
 _LIGHT = ("l", "wi", "light", "lightdir", "tolight")
 _VIEW = ("v", "wo", "view", "viewdir", "toview")
@@ -69,3 +74,22 @@ def weight_tape(weight: Callable[..., Any], extras: int) -> _core.Tape:
     light, view, numbers = vector_named("l"), vector_named("v"), inputs_named(["extra"] * extras)
     inputs = [*light, *view, *numbers]
     return tape_of(inputs, outputs_of(weight(light, view, *numbers)))
+
+
+def variables_of(parameters: Ranges) -> list[_core.Variable]:
+    for name, ends in parameters.items():
+        if np.shape(ends) != (2,):
+            raise ValueError(f"the range of {name} is {ends}, but must be (low, high)")
+    return [
+        _core.Variable(name, _core.Range(low, high)) for name, (low, high) in parameters.items()
+    ]
+
+
+def state_of(core: _lobes.Lobe) -> tuple[Any, ...]:
+    """What `restored` takes, for pickling."""
+    ranges = {p.name: (p.range.low, p.range.high) for p in core.parameters}
+    return core.name, ranges, core.tape.steps, core.tape.outputs
+
+
+def restored(name: str, ranges: Ranges, steps: Any, outputs: Any) -> _lobes.Lobe:
+    return _lobes.Lobe(name, variables_of(ranges), _core.Tape(6 + len(ranges), steps, outputs))

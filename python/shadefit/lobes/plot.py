@@ -55,3 +55,24 @@ def plot_faults(faults: Mapping[str, tuple[Mapping[str, Floats], Floats]]) -> Fi
         title = kind.replace("_", " ") + ("" if len(worst) else ": none")
         axes.set(xlabel="n.v", ylabel=plain(label), title=title)
     return figure
+
+
+def plot_ltc(
+    f: Callable[..., Any],
+    parameters: Mapping[str, tuple[float, float]],
+    inverse: Callable[..., Any],
+    terms: Callable[..., Any],
+) -> Figure:
+    """As `plot_lobe`, over a row of the fitted cosines on the same scale."""
+    figure, all_axes = panels(len(_VIEW_COSINES), 2, size=(2.5, 2.5))
+    middle = [(low + high) / 2 for low, high in parameters.values()]
+    light = _hemisphere()
+    for index, cosine in enumerate(_VIEW_COSINES):
+        truth = f(light, [np.sqrt(1 - cosine**2), 0, cosine], *middle) * light[..., 2]
+        matrix = inverse(cosine, *middle)
+        o = light @ matrix.T
+        density = o[..., 2] * abs(np.linalg.det(matrix)) / (np.pi * np.vecdot(o, o) ** 2)
+        rows = {f"f cos at n.v = {cosine}": truth, "LTC": terms(cosine, *middle)[0] * density}
+        for axes, (title, values) in zip(all_axes[index::3], rows.items(), strict=True):
+            show_hemisphere(axes, values, title, truth.max())
+    return figure
