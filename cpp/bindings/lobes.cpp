@@ -1,7 +1,8 @@
-#include "common.h"
+#include "contest.h"
 #include "shadefit/lobes/check.h"
 #include "shadefit/lobes/integrals.h"
 #include "shadefit/lobes/models.h"
+#include "shadefit/lobes/products.h"
 
 SHADEFIT_TOPIC(lobes) {
   using namespace shadefit::lobes;
@@ -69,6 +70,13 @@ SHADEFIT_TOPIC(lobes) {
             return faults;
           },
           long_call());
+  m.def("products", products, long_call());
+  m.def("dielectric_products", dielectric_products, long_call());
+  m.def("zeltner_albedo", zeltner_albedo, "columns"_a, long_call());
+  m.def("fit_charlie_albedo", fit_charlie_albedo, long_call());
+  m.def("fit_zeltner_albedo", fit_zeltner_albedo, long_call());
+  m.def("fit_dielectric_albedo", fit_dielectric_albedo, long_call());
+  m.def("fit_anisotropic_albedo", fit_anisotropic_albedo, long_call());
   m.def("built_in",
         [] { return std::vector{ggx(), anisotropic_ggx(), rough_dielectric(), charlie()}; });
 }

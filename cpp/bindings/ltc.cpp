@@ -1,6 +1,7 @@
 #include "shadefit/lobes/ltc.h"
 
-#include "common.h"
+#include "contest.h"
+#include "shadefit/lights/products.h"
 #include "shadefit/lobes/compensation.h"
 
 SHADEFIT_TOPIC(ltc) {
@@ -51,6 +52,9 @@ SHADEFIT_TOPIC(ltc) {
   m.def("fit_table", fit_ltc_table, "lobe"_a, "max_bytes"_a, long_call());
   m.def("fit_formula", fit_ltc_formula, "lobe"_a, "max_ops"_a, long_call());
   m.def("energy_compensation", energy_compensation, "lobe"_a, long_call());
+  m.def("lights_products", [](const std::vector<Ltc>& fitted) { return shadefit::lights::products(fitted); }, "fitted"_a, long_call());
+  m.def("specular_occlusion", shadefit::lights::specular_occlusion, "columns"_a, long_call());
+  m.def("fit_specular_occlusion", shadefit::lights::fit_specular_occlusion, long_call());
   m.def("area_light_formulas", area_light_formulas);
   m.def(
       "total_variation",

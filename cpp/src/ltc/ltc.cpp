@@ -142,7 +142,7 @@ LtcScore score_of(const Lobe& lobe, const expr::Formula& formula, std::span<cons
 }
 
 Ltc assemble(const Lobe& lobe, const Outline& outline, LtcField field, std::optional<LtcScore> known) {
-  std::vector<GridTexture> textures = field.grid.textures(lobe.name());
+  std::vector<GridTexture> textures = field.grid.textures(lobe.name() + "_table");
   const LtcScore score = known ? *known : score_of(lobe, view_frame_formula(lobe, outline, field, textures), textures);
   const expr::Formula in_view_frame = view_frame_formula(
       lobe, outline, field, textures,

@@ -75,11 +75,13 @@ class Texture:
     height: int
     levels: Sequence[Bytes]
     depth: int = 0
+    #: 6 for a cube, each of whose levels holds its faces in order.
+    faces: int = 1
 
     def __post_init__(self) -> None:
         for index, level in enumerate(self.levels):
             sides = (max(1, side >> index) for side in (self.width, self.height, self.depth))
-            expected = FORMATS[self.format].level_bytes(*sides)
+            expected = FORMATS[self.format].level_bytes(*sides) * self.faces
             if len(level) != expected:
                 raise ValueError(f"level {index} has {len(level)} bytes, but needs {expected}")
 
@@ -102,6 +104,13 @@ class Texture:
         depth = top.shape[0] if top.ndim == 4 else 0
         return Texture(name, top.shape[-2], top.shape[-3], [v.tobytes() for v in levels], depth)
 
+    @staticmethod
+    def from_cubes(levels: Sequence[NDArray[Any]]) -> "Texture":
+        """From (6, side, side, channels) arrays."""
+        top = Texture.from_arrays([levels[0]])
+        encoded = [top.levels[0], *(Texture.from_arrays([level]).levels[0] for level in levels[1:])]
+        return Texture(top.format, top.width, top.height, encoded, faces=6)
+
 
 def _dds_pieces(texture: Texture) -> Pieces:
     """With the DX10 header."""
@@ -111,15 +120,20 @@ def _dds_pieces(texture: Texture) -> Pieces:
     flags = required | (linear_size if compressed else pitch) | mip_count | depth * volume
     size = len(texture.levels[0]) if compressed else texture.width * layout.block_bytes
     is_texture, is_complex, has_mips, is_volume = 0x1000, 0x8, 0x400000, 0x200000
-    caps = is_texture | is_complex * (mipped or volume) | has_mips * mipped
+    cube, has_all_faces, is_cube = texture.faces > 1, 0xFE00, 0x4
+    caps = is_texture | is_complex * (mipped or volume or cube) | has_mips * mipped
     header = struct.pack(
         "<4s7I44x2I4s20x2I12x5I",
         *(b"DDS ", 124, flags, texture.height, texture.width, size, texture.depth),
         len(texture.levels),
-        *(32, 0x4, b"DX10", caps, is_volume * volume),
-        *(layout.dxgi, 4 if volume else 3, 0, 1, 0),
+        *(32, 0x4, b"DX10", caps, is_volume * volume | has_all_faces * cube),
+        *(layout.dxgi, 4 if volume else 3, is_cube * cube, 1, 0),
     )
-    return [header, *texture.levels]
+    if not cube:
+        return [header, *texture.levels]
+    # Each face comes with all of its levels.
+    parts = [(level, len(level) // 6) for level in texture.levels]
+    return [header, *(level[k * n : (k + 1) * n] for k in range(6) for level, n in parts)]
 
 
 def _data_format_descriptor(layout: Format) -> bytes:
@@ -163,7 +177,7 @@ def _ktx2_pieces(texture: Texture) -> Pieces:
     header = b"\xabKTX 20\xbb\r\n\x1a\n" + struct.pack(
         "<13I16x",
         *(layout.vulkan, type_size, texture.width, texture.height, texture.depth),
-        *(0, 1, len(texture.levels), 0),
+        *(0, texture.faces, len(texture.levels), 0),
         *(descriptor_at, len(descriptor), descriptor_at + len(descriptor), len(metadata)),
     )
     return [header, index, descriptor, metadata, *body]
