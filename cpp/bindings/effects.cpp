@@ -3,6 +3,7 @@
 #include "shadefit/effects/horizon.h"
 #include "shadefit/effects/products.h"
 #include "shadefit/effects/textures.h"
+#include "shadefit/effects/whole_eye.h"
 
 namespace shadefit::effects {
 namespace {
@@ -57,6 +58,12 @@ SHADEFIT_TOPIC(effects) {
   declare<NoisePattern>(m, "noise_settings");
   m.def("products", products, "settings"_a, long_call());
   m.def("shader_formulas", shader_formulas, "parallax_steps"_a, "secants"_a);
+  m.def(
+      "eye_shading",
+      [](const Eye& eye, const shadefit::expr::Formula& ambient) {
+        return eye_shading(eye, ambient.function());
+      },
+      "eye"_a, "ambient"_a);
   m.def("layer_stack", layer_stack, "layers"_a, "wet_surface"_a);
   m.def("axial_droplet_light", axial_droplet_light, "droplet"_a, "columns"_a, long_call());
   py::class_<Caustic>(m, "Caustic")

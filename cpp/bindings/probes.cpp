@@ -18,10 +18,12 @@ SHADEFIT_TOPIC(probes) {
   });
   m.def(
       "prefilter",
-      [](const Packed<float>& texels, bool is_cube, const shadefit::lobes::Lobe& lobe, int size, int levels, const shadefit::Columns& parameters) {
+      [](const Packed<float>& texels, bool is_cube, const shadefit::lobes::Lobe& lobe, int size,
+         int levels, const shadefit::Columns& parameters) {
         const Environment environment = environment_of(texels, is_cube);
         std::vector<py::array_t<float>> chain;
-        for (auto& level : as_long_call([&] { return prefilter(environment, lobe, size, levels, parameters); })) {
+        for (auto& level :
+             as_long_call([&] { return prefilter(environment, lobe, size, levels, parameters); })) {
           chain.push_back(rows_owning<float>(std::move(level), 3));
         }
         return chain;

@@ -31,6 +31,16 @@ def shader_tests(run):
     return pytest.main(["-q", str(tests), "-k", "not cpp and not test_compilation"])
 
 
+def timed_loop(call, lanes, points):
+    # A workgroup shares its point, as neighbouring pixels nearly do: the best case for a LUT.
+    loads = "".join(
+        f"let x{k} = source[{k * points}u + i / 64u % {points}u];" for k in range(lanes)
+    )
+    return f"""{loads} var last = 0.0; let tiny = f32(i) * 1e-30;
+        for (var k = 0; k < {REPEATS // 8}; k++) {{ {call * 8} }}
+        results[i] = last;"""
+
+
 def timing_job(formula, luts):
     """Each call waits for the last one's result, and each output has its own weight, so no work can
     be hoisted or cancelled."""
@@ -38,18 +48,11 @@ def timing_job(formula, luts):
     from support.shader_checks import POINTS, batches_of
 
     (batch,), text = batches_of([formula], luts), formula.emit("wgsl")
-    # A workgroup shares its point, as neighbouring pixels nearly do: the best case for a LUT.
-    loads = "".join(
-        f"let x{k} = source[{k * POINTS}u + i / 64u % {POINTS}u];"
-        for k in range(len(batch.inputs[0]))
-    )
     call = call_statement(
         "wgsl", text, formula, lambda name: _core.emitted_name("sf_", formula.name, name),
         lambda k: f"x{k} + last", lambda k, x: f"last = {'last + ' * (k > 0)}{x} * (tiny * {k + 1}.0);",
     )  # fmt: skip
-    body = f"""{loads} var last = 0.0; let tiny = f32(i) * 1e-30;
-        for (var k = 0; k < {REPEATS // 8}; k++) {{ {call * 8} }}
-        results[i] = last;"""
+    body = timed_loop(call, len(batch.inputs[0]), POINTS)
     images = batch.images("wgsl")
     return (
         program("wgsl", text, body, images),
@@ -58,6 +61,26 @@ def timing_job(formula, luts):
         images,
         batch.wrap,
     )
+
+
+def whole_light_jobs():
+    """Timed in the same way, for shaders that are written by hand."""
+    import light_rivals
+
+    from support.shader_checks import POINTS
+
+    inputs = light_rivals.inputs(POINTS)
+    call = f"last = tiny * {light_rivals.call(lambda k: f'x{k} + last')};"
+    return {
+        name: (
+            program("wgsl", code, timed_loop(call, len(inputs), POINTS), images),
+            inputs,
+            THREADS,
+            images,
+            "clamp-to-edge",
+        )
+        for name, (code, images) in light_rivals.shaders().items()
+    }
 
 
 def export(path):
@@ -75,6 +98,7 @@ def export(path):
         timings |= {
             f"{header.name} {n}: rival": timing_job(f.formula, []) for n, f in header.rivals.items()
         }
+    timings |= whole_light_jobs()
     Path(path).write_bytes(gzip.compress(pickle.dumps((tests, timings)), 1))
 
 

@@ -56,3 +56,42 @@ def fetch_errors(fetches, view, alpha_x, alpha_y):
         misses.append([probe_value(sky, w[i], r[i]) - exact for w, r in fetches])
         total += exact.mean() / len(view)
     return np.sqrt(np.mean(np.square(misses), axis=(0, 2))) / total
+
+
+def texel_lights(image):
+    """The direction, solid angle and radiance of each texel of a latitude-longitude map."""
+    height, width, _ = image.shape
+    edges = np.linspace(0, np.pi, height + 1)[:, None]
+    polar, turn = (edges[1:] + edges[:-1]) / 2, 2 * np.pi * ((np.arange(width) + 0.5) / width - 0.5)
+    lanes = np.sin(polar) * np.cos(turn), np.cos(polar), np.sin(polar) * np.sin(turn)
+    areas = np.repeat(-np.diff(np.cos(edges), axis=0) * 2 * np.pi / width, width)
+    return np.stack(np.broadcast_arrays(*lanes), -1).reshape(-1, 3), areas, image.reshape(-1, 3)
+
+
+def ggx_from_above(cosine, roughness):
+    """f cos with v = n, without its constant factor."""
+    alpha2, cosine = roughness**4, cosine.clip(0)
+    normals = 1 + (alpha2 - 1) * (1 + cosine) / 2
+    return cosine / (normals**2 * (cosine + np.sqrt(alpha2 + (1 - alpha2) * cosine**2)))
+
+
+def convolved(image, directions, kernel):
+    """The mean of every texel of a map under a kernel of the cosine, at each direction."""
+    light, areas, radiance = texel_lights(image)
+    weights = (kernel(light @ w) * areas for w in directions)
+    return np.array([each @ radiance / each.sum() for each in weights])
+
+
+def sunny_sky(height, seed=0):
+    """Spots, and a sun of one texel that gives as much light as all the rest."""
+    light, areas, _ = texel_lights(np.zeros((height, 2 * height, 3)))
+    radiance = Spots(seed)(light)
+    sun = (height // 3) * 2 * height + height // 2 + seed
+    radiance[sun] = areas @ radiance / areas[sun]
+    return radiance.reshape(height, 2 * height, 3).astype(np.float32)
+
+
+def cube_areas(size):
+    """The solid angle of each texel of a face."""
+    x, y = np.meshgrid(*[np.linspace(-1, 1, size + 1)] * 2)
+    return np.diff(np.diff(np.arctan2(x * y, np.sqrt(x * x + y * y + 1)), axis=0), axis=1)

@@ -2,6 +2,9 @@
 
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
+from scipy.optimize import minimize
+
+from shadefit import lights
 
 from .data import real_data
 from .lobe_references import ggx, ggx_samples, unit, view_at
@@ -65,6 +68,36 @@ def ggx_variations(inverses, mu, alpha_x, alpha_y, azimuth, power=11):
     return np.transpose(rows)
 
 
+def _rounded_variation(change, points, ratios, weights, rounding):
+    """The total variation once I + change follows a matrix, and its gradient."""
+    matrix = np.eye(3) + change.reshape(3, 3)
+    o = points @ matrix.T
+    size2 = np.vecdot(o, o)
+    per_height = abs(np.linalg.det(matrix)) * ratios / size2**2 * (o[:, 2] > 0)
+    lack = 1 - per_height * o[:, 2]
+    size = np.hypot(lack, rounding)
+    pull = -weights * (1 + lack / size) / 2 * per_height
+    by_o = pull[:, None] * ([0, 0, 1] - 4 * o * (o[:, 2] / size2)[:, None])
+    gradient = by_o.T @ points + pull @ o[:, 2] * np.linalg.inv(matrix).T
+    return weights @ (lack + size) / 2, gradient.ravel()
+
+
+def least_variations(starts, mu, alpha_x, alpha_y, azimuth, power=11):
+    """At each view, the total variation of a matrix that is fitted to that view alone."""
+    least = []
+    for i, view in enumerate(view_at(mu, azimuth)):
+        light, weights = ggx_samples(view, alpha_x[i], alpha_y[i], power)
+        density = ggx(light, view, alpha_x[i], alpha_y[i]) * light[:, 2] / weights.sum()
+        ratios = abs(np.linalg.det(starts[i])) / (np.pi * density)
+        change, data = np.zeros(9), (light @ starts[i].T, ratios, weights / weights.sum())
+        for rounding in (0.05, 0.005):
+            change = minimize(
+                _rounded_variation, change, (*data, rounding), jac=True, options={"maxiter": 60}
+            ).x
+        least.append(_rounded_variation(change, *data, 1e-9)[0])
+    return np.array(least)
+
+
 def rectangles_on(light, random):
     """Rectangles centred on these directions, facing the origin, with random sizes and turns."""
     x = unit(np.cross(light, random.normal(size=light.shape)))
@@ -79,13 +112,18 @@ def covered(light, centre, half_x, half_y, is_disc=False):
     return reach < local[2]
 
 
-def polygon_errors(shade, inverses, mu, roughness, seed=0):
-    """For each set of matrices. `shade(inverse, centre, half_x, half_y)` gives the lobe's share."""
+def rectangle_share(inverse, *shape, light=lights.rectangle_light):
+    lobe = dict(zip("xyz", inverse, strict=True)) | {"magnitude": 1, "fresnel": 0}
+    return light(lobe, (0, 0, 1), *shape, 1)
+
+
+def polygon_errors(inverses, mu, roughness, seed=0, **options):
+    """For each set of matrices, with the header's own rectangle."""
     random, misses, total = np.random.default_rng(seed), np.zeros(len(inverses)), 0
     for i, view in enumerate(view_at(mu)):
         light, weights = ggx_samples(view, roughness[i] ** 2, roughness[i] ** 2, 13)
         shapes = rectangles_on(random.choice(light, 8, p=weights / weights.sum()), random)
         exact = weights @ covered(light, *shapes)
-        found = [weights.sum() * shade(each[i], *shapes) for each in inverses]
+        found = [weights.sum() * rectangle_share(each[i], *shapes, **options) for each in inverses]
         misses, total = misses + np.abs(found - exact).sum(axis=1), total + exact.sum()
     return misses / total

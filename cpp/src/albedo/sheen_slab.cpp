@@ -24,7 +24,8 @@ double flakes_between(double first, double second, double alpha) {
   const double rise = square(first + second);
   double sum = 0.0;
   for (int k = 0; k < kAzimuths; ++k) {
-    const double flat = 2.0 - first * first - second * second + 2.0 * sines * cos(kPi * (k + 0.5) / kAzimuths);
+    const double flat =
+        2.0 - first * first - second * second + 2.0 * sines * cos(kPi * (k + 0.5) / kAzimuths);
     sum += square((flat + rise + 1e-12) / (flat + (rise + 1e-12) / (alpha * alpha)));
   }
   return sum;
@@ -42,14 +43,17 @@ VectorXd slab_albedos(double alpha) {
       reflected(i, j) = step * flakes_between(cosine, square(roots[j]), alpha);
       passed(i, j) = step * flakes_between(cosine, -square(roots[j]), alpha);
     }
-    const double caught = std::ldexp(sqrt(1.0 - (1.0 - alpha * alpha) * cosine * cosine) / cosine, -kDoublings);
+    const double caught =
+        std::ldexp(sqrt(1.0 - (1.0 - alpha * alpha) * cosine * cosine) / cosine, -kDoublings);
     const double scale = caught / (reflected.row(i).sum() + passed.row(i).sum());
     reflected.row(i) *= scale;
     passed.row(i) *= scale;
     passed(i, i) += 1.0 - caught;
   }
   for (int i = 0; i < kDoublings; ++i) {
-    const MatrixXd between = (MatrixXd::Identity(kCosines, kCosines) - reflected * reflected).partialPivLu().solve(passed);
+    const MatrixXd between = (MatrixXd::Identity(kCosines, kCosines) - reflected * reflected)
+                                 .partialPivLu()
+                                 .solve(passed);
     reflected += passed * (reflected * between);
     passed = passed * between;
   }
@@ -73,13 +77,16 @@ Columns zeltner_albedo(const Columns& points) {
   const Column roots = linspace(sqrt(kSmoothest), 1.0, kRoughnesses);
   static const MatrixXd table = [&] {
     MatrixXd albedos(kCosines, kRoughnesses);
-    parallel::for_each(kRoughnesses, [&](std::size_t j) { albedos.col(static_cast<Eigen::Index>(j)) = slab_albedos(pow(roots[j], 4.0)); });
+    parallel::for_each(kRoughnesses, [&](std::size_t j) {
+      albedos.col(static_cast<Eigen::Index>(j)) = slab_albedos(pow(roots[j], 4.0));
+    });
     return albedos;
   }();
   Column albedos;
   for (std::size_t i = 0; i < row_count(points); ++i) {
     const auto [row, down] = cubic_at(safe_sqrt(points[0][i]) * kCosines - 1.0, kCosines);
-    const auto [column, across] = cubic_at((sqrt(points[1][i]) - roots[0]) / (roots[1] - roots[0]), kRoughnesses);
+    const auto [column, across] =
+        cubic_at((sqrt(points[1][i]) - roots[0]) / (roots[1] - roots[0]), kRoughnesses);
     albedos.push_back(saturate(down.dot(table.block<4, 4>(row, column) * across)));
   }
   return {albedos};

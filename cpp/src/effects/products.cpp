@@ -1,6 +1,7 @@
 #include "shadefit/effects/products.h"
 
 #include "shadefit/effects/textures.h"
+#include "shadefit/effects/whole_eye.h"
 
 namespace shadefit::effects {
 namespace {
@@ -41,10 +42,10 @@ std::vector<Products> products(const Settings& settings) {
   water.textures = {generated("ripple", settings, ripple_texture),
                     generated("streak", settings, streak_texture)};
 
-  Products eyes =
-      subject("eyes", "Refraction, caustic, limbus and retro-reflection of the eye.",
-              {"iris_position", "light_plane", "eye_caustic_lookup", "eye_ambient_fit"});
-  eyes.add(eye.fit_ambient());
+  Products eyes = subject(
+      "eyes", "The eye: refraction, caustic, limbus, sclera, lids and retro-reflection.",
+      {"eye_shading", "iris_position", "light_plane", "eye_caustic_lookup", "eye_ambient_fit"});
+  eyes.header.formulas.push_back(eye_shading(settings.eye, eyes.add(eye.fit_ambient())));
   eyes.luts = {eye.direct_lut(settings.lut_size), eye.ambient_lut(settings.lut_size)};
 
   Products glass = subject(

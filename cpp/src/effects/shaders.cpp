@@ -6,6 +6,7 @@
 #include "shadefit/effects/relief.h"
 #include "shadefit/effects/surfaces.h"
 #include "shadefit/effects/water.h"
+#include "shadefit/effects/whole_eye.h"
 #include "shadefit/eval/formula.h"
 #include "shadefit/wet/material.h"
 
@@ -28,13 +29,14 @@ expr::Domains domains() {
   using expr::Domain;
   const Domain positive = above(0);
   return expr::Domains({
-      {"n, v, l, up", expr::unit_vector()},
+      {"n, v, l, up, upper, lower", expr::unit_vector()},
       {"streaks, ripples, ids, depths, normal_from_heights.heights, image, offsets",
        expr::texture_domain(Wrap::repeat)},
       {"mask, masks, mask_0, mask_1, texel, weight, intensity, xi, stored, albedo, roughness, f0, "
        "metalness, porosity, occlusion, coverage, drape, opacity, parallax_shadow.depth",
        closed(0, 1)},
-      {"n_dot_v, n_dot_up, l_dot_v, cutoff, wetness, border_wetness, on_previous", closed(-1, 1)},
+      {"n_dot_l, n_dot_v, n_dot_up, l_dot_v, cutoff, wetness, border_wetness, on_previous",
+       closed(-1, 1)},
       {"uv, place, position, time, phases, height, heights, height_0, height_1, offset_cm, "
        "water_level",
        Domain().typically(-2, 2)},
@@ -61,6 +63,9 @@ expr::Domains domains() {
       {"contact_angle", Domain(closed(0.01, 0.5 * kPi)).typically(0.2, 1.5).per_material()},
       {"ior", Domain(closed(1, 4)).typically(1.1, 1.6).per_material()},
       {"alpha", Domain(closed(0, 1)).typically(0, 0.5)},
+      {"radius", positive.typically(3.5, 5).per_material()},
+      {"reach", Domain(at_least(0)).typically(0, 1).per_material()},
+      {"light_radius, spread", Domain(closed(0, 1)).typically(0, 0.2)},
       {"retroreflection.alpha", Domain(closed(1e-6, 1)).typically(0.05, 1)},
   });
 }
@@ -71,8 +76,8 @@ std::map<std::string, std::vector<expr::Formula>> shader_formulas(int parallax_s
       {"water", expr::formulas_of(all, droplet_height<Expr>, droplet_shadow<Expr>,
                                   light_plane<Expr>, warped_time<Expr>, rain_streak<Expr>,
                                   rain_on_glass<Expr>, ripple_slope<Expr>, ripple_normal<Expr>)},
-      {"eyes",
-       expr::formulas_of(all, iris_position<Expr>, retroreflection<Expr>, light_plane<Expr>)},
+      {"eyes", expr::formulas_of(all, iris_position<Expr>, retroreflection<Expr>, light_plane<Expr>,
+                                 lid_shadow<Expr>, lid_occlusion<Expr>, sclera_light<Expr>)},
       {"glass",
        expr::formulas_of(all, interior_mapping<Expr>, subsurface_offset<Expr>, limited_offset<Expr>,
                          shard_edge<Expr>, refraction_cone<Expr>, blur_tap<Expr>)},

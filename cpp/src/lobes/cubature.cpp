@@ -135,7 +135,8 @@ Integrand::Integrand(const Lobe& source, const Weights& weights, std::size_t ext
   }
   outputs = results.size();
   if (keeps_nodes) {
-    results.append_range(Exprs{local.x, local.y, local.z, values[0] * l.z, select(x[kArea] > 0.0, values[0] * l.z * area, 0.0)});
+    results.append_range(Exprs{local.x, local.y, local.z, values[0] * l.z,
+                               select(x[kArea] > 0.0, values[0] * l.z * area, 0.0)});
   }
   std::vector<bool> uniform(kHeadingX, false);
   uniform.resize(x.size(), true);

@@ -29,7 +29,8 @@ Expr sparse_polynomial(std::span<const Term> terms, std::span<const Expr> coeffi
     const auto [parent, factor] = parent_of(terms, i);
     // A branch of the first term gets a line of its own in the shader.
     const bool is_named = parent == 0 && sums[i].node() != coefficients[i].node();
-    sums[parent] = sums[parent] + variables[factor] * (is_named ? expr::let("slope", sums[i]) : sums[i]);
+    sums[parent] =
+        sums[parent] + variables[factor] * (is_named ? expr::let("slope", sums[i]) : sums[i]);
   }
   for (std::size_t factor = 0; factor < terms[0].size(); ++factor) {
     for (char power = '0'; power < terms[0][factor]; ++power) {

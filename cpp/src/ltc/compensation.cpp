@@ -23,7 +23,8 @@ expr::Formula loss_formula(const Lobe& lobe, const Outline& outline, const Grid&
   const expr::About about{"The share of the light from w that the lobe loses, and its mean."};
   return signature.define(lobe.name() + "_loss", about, [&](const Exprs& x) {
     const auto w = Expr::unpack<Direction>(x[1]);
-    const Outlook at = outline.outlook(w.z, {x.begin() + 2, x.end()}, normalize(Vec2<Expr>{w.x + 1e-12, w.y}));
+    const Outlook at =
+        outline.outlook(w.z, {x.begin() + 2, x.end()}, normalize(Vec2<Expr>{w.x + 1e-12, w.y}));
     return expr::bundle(grid.read(std::span(x).first(1), outline.coordinates(at)));
   });
 }
@@ -39,14 +40,18 @@ Columns losses_at(const expr::Formula& loss, const Grid& grid, const Views& view
 }
 
 /// The cosine-weighted mean of the table's own losses, for each row of parameters.
-Column mean_losses(const Lobe& lobe, const expr::Formula& loss, const Grid& grid, const Views& views) {
+Column mean_losses(const Lobe& lobe, const expr::Formula& loss, const Grid& grid,
+                   const Views& views) {
   const QuadratureRule roots = gauss_legendre(24, 0.0, 1.0);
   const QuadratureRule turns = midpoint_rule(lobe.traits().isotropic ? 1 : 28, -kPi, kPi);
   Column means(views.n_dot_v.size());
   for (std::size_t j = 0; j < roots.nodes.size(); ++j) {
-    const double weight = 4.0 * pow(roots.nodes[j], 3.0) * roots.weights[j] / static_cast<double>(turns.nodes.size());
+    const double weight =
+        4.0 * pow(roots.nodes[j], 3.0) * roots.weights[j] / static_cast<double>(turns.nodes.size());
     for (const double turn : turns.nodes) {
-      const Column lost = losses_at(loss, grid, {Column(means.size(), square(roots.nodes[j])), views.parameters, Column(means.size(), turn)})[0];
+      const Column lost = losses_at(loss, grid,
+                                    {Column(means.size(), square(roots.nodes[j])), views.parameters,
+                                     Column(means.size(), turn)})[0];
       for (std::size_t i = 0; i < means.size(); ++i) {
         means[i] += weight * lost[i];
       }
@@ -90,9 +95,11 @@ Compensation energy_compensation(const Lobe& source) {
   const Outline outline(lobe);
   const std::size_t axes = outline.proportions().size();
   if (axes > 4) {
-    throw std::invalid_argument(std::format("the losses of {} would need {} axes, and can have 4: fix a parameter", lobe.name(), axes));
+    throw std::invalid_argument(std::format(
+        "the losses of {} would need {} axes, and can have 4: fix a parameter", lobe.name(), axes));
   }
-  Grid grid = Grid::within(std::array<std::size_t, 4>{64, 4096, 16384, 32768}[axes - 1], outline.proportions(), 2);
+  Grid grid = Grid::within(std::array<std::size_t, 4>{64, 4096, 16384, 32768}[axes - 1],
+                           outline.proportions(), 2);
   const Views texels = outline.views_at(grid.coordinates());
   const Column albedo = integrate(lobe, texels, {}, {.tolerance = 2e-3}).values[0];
   for (std::size_t i = 0; i < albedo.size(); ++i) {
@@ -112,9 +119,12 @@ Compensation energy_compensation(const Lobe& source) {
   }
   signature.add("mean_fresnel", expr::Domain(closed(0, 1)).by_default(1), 3);
   const expr::About about{
-      std::format("The BRDF to add to {} for the light that it loses. l and v are in tangent space.", lobe.name()),
+      std::format(
+          "The BRDF to add to {} for the light that it loses. l and v are in tangent space.",
+          lobe.name()),
       expr::Provenance::published, "Kulla and Conty 2017",
-      std::format("a white furnace is within {}, measured on random views and parameters", expr::at_most(error))};
+      std::format("a white furnace is within {}, measured on random views and parameters",
+                  expr::at_most(error))};
   const auto body = [&](const Exprs& x) {
     const auto lost_at = [&](const Expr& w) {
       Exprs arguments{x[0], w};
@@ -123,7 +133,9 @@ Compensation energy_compensation(const Lobe& source) {
     };
     LET(from_light, lost_at(x[1]));
     LET(from_view, lost_at(x[2]));
-    return Expr::pack(optics::multiple_scattering_lobe(1.0 - from_light.x, 1.0 - from_view.x, 1.0 - from_view.y, Expr::unpack<Direction>(x.back())));
+    return Expr::pack(optics::multiple_scattering_lobe(1.0 - from_light.x, 1.0 - from_view.x,
+                                                       1.0 - from_view.y,
+                                                       Expr::unpack<Direction>(x.back())));
   };
   return {textures, signature.define(lobe.name() + "_multiple_scattering", about, body), error};
 }

@@ -35,7 +35,9 @@ class Stencils {
     float share;
   };
 
-  [[nodiscard]] std::span<const Tap> of(std::size_t point) const { return std::span(taps_).subspan(point * corners_, corners_); }
+  [[nodiscard]] std::span<const Tap> of(std::size_t point) const {
+    return std::span(taps_).subspan(point * corners_, corners_);
+  }
 
   [[nodiscard]] Channels read(const double* texels, std::size_t point) const {
     Channels sum = Channels::Zero();
@@ -64,7 +66,8 @@ Texels free_channels(const Grid& grid, const Traits& traits) {
     const bool is_overhead = places[0][i] == 0.0;
     const bool is_in_mirror = traits.mirrors_y && fract(places.back()[i]) == 0.0;
     fix(is_overhead && traits.isotropic, {kAspect, kShift, kSkew});
-    fix(is_overhead && !traits.isotropic && traits.mirrors_x, {kShift, kSkew, kSideShift, kSideSkew});
+    fix(is_overhead && !traits.isotropic && traits.mirrors_x,
+        {kShift, kSkew, kSideShift, kSideSkew});
     fix(is_in_mirror && !traits.isotropic, {kShear, kSideShift, kSideSkew});
   }
   return free;
@@ -92,7 +95,8 @@ Texels scatter(const Stencils& stencils, std::size_t points, const Texels& free,
 
 /// A few conjugate gradient steps on the normal equations. They settle smooth changes first, so
 /// stopping early keeps the noise of the sampled lights out of the table.
-Column newton_step(const Stencils& stencils, std::span<const LocalLoss> losses, const Texels& free) {
+Column newton_step(const Stencils& stencils, std::span<const LocalLoss> losses,
+                   const Texels& free) {
   std::vector<Block> blocks(free.cols(), 1e-3 * Block::Identity());
   for (std::size_t i = 0; i < losses.size(); ++i) {
     for (const auto [texel, share] : stencils.of(i)) {
@@ -104,7 +108,8 @@ Column newton_step(const Stencils& stencils, std::span<const LocalLoss> losses, 
     const auto mask = free.col(i).asDiagonal();
     factors.emplace_back(Block(mask * blocks[i] * mask) + 1e-3 * Block::Identity());
   }
-  Texels residual = -scatter(stencils, losses.size(), free, [&](std::size_t i) { return losses[i].gradient; });
+  Texels residual =
+      -scatter(stencils, losses.size(), free, [&](std::size_t i) { return losses[i].gradient; });
   Texels step = Texels::Zero(kMostChannels, free.cols());
   Texels direction = step;
   double size = 1.0;
@@ -133,7 +138,9 @@ Column newton_step(const Stencils& stencils, std::span<const LocalLoss> losses, 
 Grid fit_grid(const Lobe& lobe, const Outline& outline, std::size_t texels) {
   const Column proportions = outline.proportions();
   const std::size_t channels = channel_count(outline.traits());
-  const auto views_for = [](const Grid& grid) { return 4 * grid.texels() + 600 * grid.sizes.size() * grid.sizes.size(); };
+  const auto views_for = [](const Grid& grid) {
+    return 4 * grid.texels() + 600 * grid.sizes.size() * grid.sizes.size();
+  };
   const Grid finest = Grid::within(texels, proportions, channels);
   const Training training(lobe, outline, views_for(finest));
 
@@ -142,23 +149,26 @@ Grid fit_grid(const Lobe& lobe, const Outline& outline, std::size_t texels) {
   Column values(grid.texels() * kMostChannels);
   for (std::size_t side = 3; grid.sizes != finest.sizes || side == 3; side = 3 * side - 2) {
     Grid finer = grid;
-    std::ranges::transform(finest.sizes, finer.sizes.begin(), [&](std::size_t most) { return 2 * side > most + 2 ? most : side; });
+    std::ranges::transform(finest.sizes, finer.sizes.begin(),
+                           [&](std::size_t most) { return 2 * side > most + 2 ? most : side; });
     const Texels free = free_channels(finer, outline.traits());
     const Stencils resampling(grid, finer.coordinates(), finer.texels());
     Column start;
     for (std::size_t i = 0; i < finer.texels(); ++i) {
-      start.append_range(Channels(resampling.read(values.data(), i).cwiseProduct(free.col(static_cast<Eigen::Index>(i)))));
+      start.append_range(Channels(
+          resampling.read(values.data(), i).cwiseProduct(free.col(static_cast<Eigen::Index>(i)))));
     }
     std::tie(grid, values) = std::tuple(finer, start);
 
     std::vector<LocalLoss> losses(views_for(grid));
     const Stencils stencils(grid, training.coordinates(), losses.size());
     training.descend(
-        values, side == 3 ? 40 : 12, [&](std::size_t i) { return stencils.read(values.data(), i); }, losses,
-        [&] { return newton_step(stencils, losses, free); });
+        values, side == 3 ? 40 : 12, [&](std::size_t i) { return stencils.read(values.data(), i); },
+        losses, [&] { return newton_step(stencils, losses, free); });
   }
   for (std::size_t at = 0; at < values.size(); at += kMostChannels) {
-    std::ranges::transform(std::span(values).subspan(at, channels), std::back_inserter(grid.data), round_to_half);
+    std::ranges::transform(std::span(values).subspan(at, channels), std::back_inserter(grid.data),
+                           round_to_half);
   }
   return grid;
 }

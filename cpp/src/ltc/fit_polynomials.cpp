@@ -26,14 +26,16 @@ class Grower {
       : channels_(channel_count(outline.traits())),
         losses_(1000 * outline.proportions().size()),
         training_(lobe, outline, losses_.size()),
-        variables_(outline.at_each(training_.views(), [&](const Outlook& at) { return outline.variables(at); })) {
+        variables_(outline.at_each(training_.views(),
+                                   [&](const Outlook& at) { return outline.variables(at); })) {
     // A factor of the first term makes a correction vanish where symmetry says that it must.
     const Traits& traits = outline.traits();
     for (std::size_t k = 0; k < channels_; ++k) {
       Term first(variables_.size(), '0');
       const bool is_correction = k + 2 < channels_;
       const bool is_odd = k == kShift || k == kSkew || k == kSideShift || k == kSideSkew;
-      first.front() += is_correction && (traits.isotropic ? k != kScale : traits.mirrors_x && is_odd) ? 1 : 0;
+      first.front() +=
+          is_correction && (traits.isotropic ? k != kScale : traits.mirrors_x && is_odd) ? 1 : 0;
       first.back() += is_correction && k >= kShear && traits.mirrors_y ? 1 : 0;
       unknowns_.push_back({static_cast<Index>(k), first});
     }
@@ -54,7 +56,8 @@ class Grower {
     const auto field = [&](std::size_t view) {
       Channels sum = Channels::Zero();
       for (std::size_t u = 0; u < unknowns_.size(); ++u) {
-        sum[unknowns_[u].channel] += values_[u] * basis(static_cast<Index>(view), static_cast<Index>(u));
+        sum[unknowns_[u].channel] +=
+            values_[u] * basis(static_cast<Index>(view), static_cast<Index>(u));
       }
       return sum;
     };
@@ -80,12 +83,14 @@ class Grower {
     const MatrixXd coupling = coupling_of(unknowns_, candidates);
     const MatrixXd absorbed = present.solve(coupling);
     const MatrixXd basis = basis_of(candidates);
-    const VectorXd gradient = gradient_of(candidates, basis) - absorbed.transpose() * gradient_of(unknowns_, basis_of(unknowns_));
+    const VectorXd gradient = gradient_of(candidates, basis) -
+                              absorbed.transpose() * gradient_of(unknowns_, basis_of(unknowns_));
     Column gains;
     for (Index c = 0; c < basis.cols(); ++c) {
       const Index k = candidates[c].channel;
       const double own = basis.col(c).cwiseAbs2().dot(entries(k, k));
-      gains.push_back(square(gradient[c]) / (own * (1.0 + 1e-5) - coupling.col(c).dot(absorbed.col(c)) + 1e-30));
+      gains.push_back(square(gradient[c]) /
+                      (own * (1.0 + 1e-5) - coupling.col(c).dot(absorbed.col(c)) + 1e-30));
     }
     unknowns_.push_back(candidates[std::ranges::max_element(gains) - gains.begin()]);
     values_.push_back(0.0);
@@ -93,7 +98,8 @@ class Grower {
 
   /// Drops the term that is missed least, of those that no other follows from.
   bool prune() {
-    const MatrixXd covariance = hessian_of(unknowns_).ldlt().solve(MatrixXd::Identity(std::ssize(values_), std::ssize(values_)));
+    const MatrixXd covariance = hessian_of(unknowns_).ldlt().solve(
+        MatrixXd::Identity(std::ssize(values_), std::ssize(values_)));
     std::vector<std::pair<double, Index>> costs;
     for (auto u = static_cast<Index>(channels_); u < covariance.cols(); ++u) {
       if (is_connected_without(u)) {
@@ -104,7 +110,8 @@ class Grower {
       return false;
     }
     const Index dropped = std::ranges::min(costs).second;
-    Eigen::Map<VectorXd>(values_.data(), covariance.cols()) -= covariance.col(dropped) * (values_[dropped] / covariance(dropped, dropped));
+    Eigen::Map<VectorXd>(values_.data(), covariance.cols()) -=
+        covariance.col(dropped) * (values_[dropped] / covariance(dropped, dropped));
     unknowns_.erase(unknowns_.begin() + dropped);
     values_.erase(values_.begin() + dropped);
     return true;
@@ -135,7 +142,8 @@ class Grower {
     for (Index u = 0; u < basis.cols(); ++u) {
       for (std::size_t factor = 0; factor < variables_.size(); ++factor) {
         for (char power = '0'; power < unknowns[u].term[factor]; ++power) {
-          basis.col(u).array() *= Eigen::Map<const Eigen::ArrayXd>(variables_[factor].data(), basis.rows());
+          basis.col(u).array() *=
+              Eigen::Map<const Eigen::ArrayXd>(variables_[factor].data(), basis.rows());
         }
       }
     }
@@ -144,10 +152,12 @@ class Grower {
 
   /// One entry of the Hessian at each view.
   [[nodiscard]] VectorXd entries(Index j, Index k) const {
-    return VectorXd::NullaryExpr(std::ssize(losses_), [&](Index i) { return losses_[i].hessian(j, k); });
+    return VectorXd::NullaryExpr(std::ssize(losses_),
+                                 [&](Index i) { return losses_[i].hessian(j, k); });
   }
 
-  [[nodiscard]] VectorXd gradient_of(std::span<const Unknown> unknowns, const MatrixXd& basis) const {
+  [[nodiscard]] VectorXd gradient_of(std::span<const Unknown> unknowns,
+                                     const MatrixXd& basis) const {
     VectorXd gradient = VectorXd::Zero(basis.cols());
     for (Index u = 0; u < basis.cols(); ++u) {
       for (Index i = 0; i < basis.rows(); ++i) {
@@ -157,7 +167,8 @@ class Grower {
     return gradient;
   }
 
-  [[nodiscard]] MatrixXd coupling_of(std::span<const Unknown> rows, std::span<const Unknown> columns) const {
+  [[nodiscard]] MatrixXd coupling_of(std::span<const Unknown> rows,
+                                     std::span<const Unknown> columns) const {
     const MatrixXd left = basis_of(rows);
     const MatrixXd right = basis_of(columns);
     MatrixXd coupling = MatrixXd::Zero(left.cols(), right.cols());
@@ -196,8 +207,9 @@ class Grower {
 
 }  // namespace
 
-std::vector<Polynomial> fit_polynomials(const Lobe& lobe, const Outline& outline,
-                                        const std::function<int(const std::vector<Polynomial>&)>& spare_ops) {
+std::vector<Polynomial> fit_polynomials(
+    const Lobe& lobe, const Outline& outline,
+    const std::function<int(const std::vector<Polynomial>&)>& spare_ops) {
   Grower grower(lobe, outline);
   grower.descend(30);
   // Growing past the budget and pruning back undoes the early choices that turned out poorly.

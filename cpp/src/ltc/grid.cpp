@@ -12,9 +12,12 @@ Grid Grid::within(std::size_t texels, const Column& proportions, std::size_t cha
   Grid grid{std::vector<std::size_t>(proportions.size(), 2), channels};
   while (true) {
     std::optional<std::size_t> next;
-    const auto fullness = [&](std::size_t i) { return static_cast<double>(grid.sizes[i]) / proportions[i]; };
+    const auto fullness = [&](std::size_t i) {
+      return static_cast<double>(grid.sizes[i]) / proportions[i];
+    };
     for (std::size_t i = 0; i < proportions.size(); ++i) {
-      const bool has_room = grid.sizes[i] < kLongestSide && grid.texels() + grid.texels() / grid.sizes[i] <= texels;
+      const bool has_room =
+          grid.sizes[i] < kLongestSide && grid.texels() + grid.texels() / grid.sizes[i] <= texels;
       next = has_room && (!next || fullness(i) < fullness(*next)) ? i : next;
     }
     if (!next) {
@@ -25,7 +28,9 @@ Grid Grid::within(std::size_t texels, const Column& proportions, std::size_t cha
   }
 }
 
-std::size_t Grid::texels() const { return std::ranges::fold_left(sizes, std::size_t{1}, std::multiplies()); }
+std::size_t Grid::texels() const {
+  return std::ranges::fold_left(sizes, std::size_t{1}, std::multiplies());
+}
 
 Columns Grid::coordinates() const {
   Columns axes;
@@ -69,7 +74,9 @@ Exprs Grid::read(std::span<const Expr> textures, const Exprs& at) const {
     LET(slab, min(floor(position), slabs - 2.0));
     LET(near, expr::bundle(Exprs{place[0], place[1], place[2] + slab * (1.0 / slabs)}));
     LET(far, near + expr::bundle(Exprs{0.0, 0.0, 1.0 / slabs}));
-    fetch = [=](const Expr& texture) { return lerp(sample(texture, near), sample(texture, far), position - slab); };
+    fetch = [=](const Expr& texture) {
+      return lerp(sample(texture, near), sample(texture, far), position - slab);
+    };
   } else {
     LET(uv, expr::bundle(place));
     fetch = [=](const Expr& texture) { return sample(texture, uv); };

@@ -29,7 +29,8 @@ class Outline {
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
   /// `heading` is the cosine and sine of the view's azimuth.
-  [[nodiscard]] Outlook outlook(const Expr& n_dot_v, const Exprs& parameters, const Vec2<Expr>& heading) const;
+  [[nodiscard]] Outlook outlook(const Expr& n_dot_v, const Exprs& parameters,
+                                const Vec2<Expr>& heading) const;
   /// The rows of a matrix that roughly takes the lobe to a cosine. Its x axis follows the view.
   [[nodiscard]] std::array<Direction, 3> frame(const Outlook& at) const;
 
@@ -44,7 +45,8 @@ class Outline {
   [[nodiscard]] Exprs variables(const Outlook& at) const;
 
   /// Evaluates a function of the outlook at each view.
-  [[nodiscard]] Columns at_each(const Views& views, const std::function<Exprs(const Outlook&)>& function) const;
+  [[nodiscard]] Columns at_each(const Views& views,
+                                const std::function<Exprs(const Outlook&)>& function) const;
 
  private:
   /// scale * the product of each parameter's base to its power, within [least, 1].

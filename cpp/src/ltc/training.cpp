@@ -32,7 +32,8 @@ Columns even_points(std::size_t count, std::size_t dimensions) {
 }
 
 /// Keeps each heavy node, and of the light ones an even sample (Fearnhead and Clifford 2003).
-void choose_lights(std::span<const Node> nodes, double albedo, const Column& frame, double offset, Lights& lights) {
+void choose_lights(std::span<const Node> nodes, double albedo, const Column& frame, double offset,
+                   Lights& lights) {
   const auto total = static_cast<float>(albedo);
   float threshold = total / kLightsPerView;
   for (int round = 0; round < 3; ++round) {
@@ -102,7 +103,8 @@ Training::Training(const Lobe& lobe, const Outline& outline, std::size_t count)
   term_weight_ = 30.0 * static_cast<double>(count) / squares;
 }
 
-double Training::evaluate(const std::function<Channels(std::size_t)>& field, std::span<LocalLoss> losses) const {
+double Training::evaluate(const std::function<Channels(std::size_t)>& field,
+                          std::span<LocalLoss> losses) const {
   const auto kernel = corrections_ == kShear ? SHADEFIT_DISPATCH(find_variation, kShear)
                                              : SHADEFIT_DISPATCH(find_variation, kCorrections);
   const auto count = static_cast<Eigen::Index>(corrections_);
@@ -113,7 +115,8 @@ double Training::evaluate(const std::function<Channels(std::size_t)>& field, std
       std::array<float, kCorrections> corrections{};
       std::copy_n(now.data(), corrections_, corrections.begin());
       corrections[kScale] = static_cast<float>(exp2(clamp(now[kScale], -20.0, 20.0)));
-      corrections[kAspect] = static_cast<float>(exp2(clamp(now[kScale] + now[kAspect], -20.0, 20.0)));
+      corrections[kAspect] =
+          static_cast<float>(exp2(clamp(now[kScale] + now[kAspect], -20.0, 20.0)));
       Variation found;
       kernel(lights_[i], corrections.data(), found);
 
@@ -141,7 +144,8 @@ double Training::evaluate(const std::function<Channels(std::size_t)>& field, std
   return std::ranges::fold_left(values, 0.0, std::plus()) / static_cast<double>(values.size());
 }
 
-void Training::descend(Column& unknowns, int steps, const std::function<Channels(std::size_t)>& field,
+void Training::descend(Column& unknowns, int steps,
+                       const std::function<Channels(std::size_t)>& field,
                        std::span<LocalLoss> losses, const std::function<Column()>& step) const {
   double loss = evaluate(field, losses);
   for (int taken = 0; taken < steps; ++taken) {
@@ -150,7 +154,8 @@ void Training::descend(Column& unknowns, int steps, const std::function<Channels
     bool is_better = false;
     // Reweighted least squares takes short steps, so a longer one is tried first.
     for (const double length : {1.5, 0.7, 0.2, 0.03, 0.0}) {
-      std::ranges::transform(before, change, unknowns.begin(), [&](double x, double d) { return length > 0.0 ? x + length * d : x; });
+      std::ranges::transform(before, change, unknowns.begin(),
+                             [&](double x, double d) { return length > 0.0 ? x + length * d : x; });
       const double tried = evaluate(field, losses);
       if (tried < loss) {
         is_better = tried < std::exchange(loss, tried) * (1.0 - 1e-4);

@@ -14,7 +14,9 @@ inline constexpr int kMostChannels = kCorrections + 2;
 /// The values of a field at one view. Unused channels are 0.
 using Channels = Eigen::Matrix<double, kMostChannels, 1>;
 
-inline std::size_t channel_count(const Traits& traits) { return (traits.isotropic ? kShear : kCorrections) + 2; }
+inline std::size_t channel_count(const Traits& traits) {
+  return (traits.isotropic ? kShear : kCorrections) + 2;
+}
 
 /// The loss at one view, to second order.
 struct LocalLoss {
@@ -32,7 +34,8 @@ class Training {
   [[nodiscard]] const Columns& coordinates() const { return coordinates_; }
 
   /// The mean loss over the first losses.size() views.
-  double evaluate(const std::function<Channels(std::size_t view)>& field, std::span<LocalLoss> losses) const;
+  double evaluate(const std::function<Channels(std::size_t view)>& field,
+                  std::span<LocalLoss> losses) const;
 
   /// Takes damped Newton steps on `unknowns`. `field` reads them, and `step` gives their change.
   /// It leaves `losses` as they are at the result.
@@ -52,7 +55,8 @@ class Training {
 Grid fit_grid(const Lobe& lobe, const Outline& outline, std::size_t texels);
 
 /// `spare_ops` says how far some polynomials are below the budget.
-std::vector<Polynomial> fit_polynomials(const Lobe& lobe, const Outline& outline,
-                                        const std::function<int(const std::vector<Polynomial>&)>& spare_ops);
+std::vector<Polynomial> fit_polynomials(
+    const Lobe& lobe, const Outline& outline,
+    const std::function<int(const std::vector<Polynomial>&)>& spare_ops);
 
 }  // namespace shadefit::lobes

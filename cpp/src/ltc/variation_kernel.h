@@ -10,7 +10,16 @@ namespace shadefit::lobes {
 ///   X = 2^scale (x + shift z),  Y = 2^(scale + aspect) (y + side_shift z) + shear X,
 ///   Z = z + skew X + side_skew Y.
 /// Its determinant is positive whatever they are. An isotropic lobe needs the first four.
-enum Correction : std::size_t { kScale, kAspect, kShift, kSkew, kShear, kSideShift, kSideSkew, kCorrections };
+enum Correction : std::size_t {
+  kScale,
+  kAspect,
+  kShift,
+  kSkew,
+  kShear,
+  kSideShift,
+  kSideSkew,
+  kCorrections
+};
 
 inline constexpr std::size_t kLightsPerView = 256;
 

@@ -6,7 +6,8 @@
 namespace shadefit::lobes {
 
 template <simd::Isa, std::size_t Count>
-SHADEFIT_KERNEL void find_variation(const Lights& lights, const float* corrections, Variation& result) {
+SHADEFIT_KERNEL void find_variation(const Lights& lights, const float* corrections,
+                                    Variation& result) {
   using B = simd::Batch<float>;
   constexpr std::size_t kLanes = 16;
   constexpr std::size_t kSums = 1 + Count + Count * (Count + 1) / 2;
@@ -44,7 +45,13 @@ SHADEFIT_KERNEL void find_variation(const Lights& lights, const float* correctio
       const B by_y = fall * y + given(kSideSkew) * by_z;
       const B by_x = fall * x + given(kSkew) * by_z + given(kShear) * by_y;
       const B by_aspect = kLn2 * (ratio + by_y * unsheared);
-      const B slopes[kCorrections] = {kLn2 * (ratio + by_x * x) + by_aspect, by_aspect, by_x * a * up, by_z * x, by_y * x, by_y * c * up, by_z * y};
+      const B slopes[kCorrections] = {kLn2 * (ratio + by_x * x) + by_aspect,
+                                      by_aspect,
+                                      by_x * a * up,
+                                      by_z * x,
+                                      by_y * x,
+                                      by_y * c * up,
+                                      by_z * y};
 
       B* sum = sums;
       *sum++ += 0.5F * mass * (size + lack);

@@ -23,10 +23,12 @@ class Patches {
   /// Calls visit(column, direction, solid angle, radiance) along a row.
   template <class Visitor>
   void along(int row, Visitor visit) const {
-    const float* texel = &environment_->texels[3 * static_cast<std::size_t>(row / split_) * environment_->width];
+    const float* texel =
+        &environment_->texels[3 * static_cast<std::size_t>(row / split_) * environment_->width];
     const Row line = row_at(row);
     for (int column = 0, part = 0; column < columns(); ++column) {
-      const Vec3<double> ray = line.origin + across_[column].x * line.first + across_[column].y * line.second;
+      const Vec3<double> ray =
+          line.origin + across_[column].x * line.first + across_[column].y * line.second;
       const double scale = environment_->is_cube ? inverse_sqrt(dot(ray, ray)) : 1.0;
       visit(column, ray * scale, line.area * scale * scale * scale,
             Vec3<double>{max(texel[0], 0.0), max(texel[1], 0.0), max(texel[2], 0.0)});

@@ -12,7 +12,9 @@ B look_up(const Line* kernel, const B& chord2) {
 #if XSIMD_WITH_AVX512F
   const __m512i knots = _mm512_maskz_srli_epi32(0xFFFF, _mm512_castps_si512(chord2), kKnotShift);
   const __m512i at = _mm512_sub_epi32(knots, _mm512_set1_epi32(kKnotBias));
-  const auto gathered = [&](const float* first) { return B(_mm512_mask_i32gather_ps(chord2, 0xFFFF, at, first, sizeof(Line))); };
+  const auto gathered = [&](const float* first) {
+    return B(_mm512_mask_i32gather_ps(chord2, 0xFFFF, at, first, sizeof(Line)));
+  };
   return gathered(&kernel->intercept) + gathered(&kernel->slope) * chord2;
 #else
   alignas(64) float lanes[B::size];
@@ -28,7 +30,8 @@ B look_up(const Line* kernel, const B& chord2) {
 }  // namespace
 
 template <simd::Isa>
-SHADEFIT_KERNEL void gather_sources(const Line* kernel, const Source* sources, std::size_t count, Tile& tile) {
+SHADEFIT_KERNEL void gather_sources(const Line* kernel, const Source* sources, std::size_t count,
+                                    Tile& tile) {
   for (std::size_t at = 0; at < kTileTexels; at += B::size) {
     B sums[3] = {B(0.0F), B(0.0F), B(0.0F)};
     for (const Source* source = sources; source != sources + count; ++source) {

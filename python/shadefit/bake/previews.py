@@ -29,5 +29,5 @@ def previews_of(recipe: Recipe) -> dict[str, Figure]:
     if "wet" in topics:
         figures["wet: water on clay"] = preview.compare(preview.Wet()).plot()
     if "aniso" in topics:
-        figures["aniso: distant grooves"] = preview.compare(preview.Aniso()).plot()
+        figures["aniso: brushed metal"] = preview.compare(preview.Aniso()).plot()
     return figures

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays import Floats, call_target
+from .._core import Formula
 from .._core import effects as _effects
 from .._fit import Fit
+from .._formulas import documented
 from .._lut import Lut
 from .._settings import defaults_of
 
@@ -86,6 +88,11 @@ class Eye(_Cap):
 
     def fit_ambient(self) -> Fit:
         return Fit(self._core.fit_ambient())
+
+    @functools.cached_property
+    def shading(self) -> Formula:
+        """The whole eye's shader function, which calls `fit_ambient` and the lids' functions."""
+        return documented(_effects.eye_shading(asdict(self), self.fit_ambient().formula))
 
 
 def fit_subsurface_offset(ior: float = _DEFAULT.ice_ior, published: bool = False) -> Fit:

@@ -103,8 +103,12 @@ def _in_face_order(paths: Sequence[PathLike]) -> list[PathLike]:
     found = [[p for p, s in zip(paths, stems, strict=True) if re.search(n, s)] for n in _FACE_NAMES]
     if all(len(matches) == 1 for matches in found):
         return [matches[0] for matches in found]
-    if any(re.search("left|right|top|bottom|front|back", stem) for stem in stems) and stems == sorted(stems):
-        raise ValueError("give the faces in the order +x, -x, +y, -y, +z, -z, or name them px, nx and so on")
+    if any(
+        re.search("left|right|top|bottom|front|back", stem) for stem in stems
+    ) and stems == sorted(stems):
+        raise ValueError(
+            "give the faces in the order +x, -x, +y, -y, +z, -z, or name them px, nx and so on"
+        )
     return list(paths)
 
 

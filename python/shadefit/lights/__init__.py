@@ -13,15 +13,27 @@ from .. import _core
 from .._arrays import Floats, call_target
 from .._core import ltc as _ltc
 from .._fit import Fit
-from .._formulas import publish
+from .._formulas import documented, publish
+from ._environments import environment as environment
 from ._probe import Probe as Probe
 from ._probe import cube_directions as cube_directions
 from ._probe import prefilter as prefilter
 from ._probe import spherical_harmonics as spherical_harmonics
 from ._shipped import fuzz_lobe as fuzz_lobe
+from ._shipped import published_layout as published_layout
+from ._shipped import shipped_ltc as shipped_ltc
 
 _formulas = publish(globals(), _ltc.area_light_formulas())
-__getattr__ = _formulas.attribute
+
+
+@functools.cache
+def _fast_rectangle() -> _core.Formula:
+    return documented(_ltc.fast_rectangle().formula("rectangle_light_fast"))
+
+
+def __getattr__(name: str) -> _core.Formula:
+    # This one calls two fits, which are made on first use.
+    return _fast_rectangle() if name == "rectangle_light_fast" else _formulas.attribute(name)
 
 
 def specular_occlusion(n_dot_v: ArrayLike, roughness: ArrayLike, visibility: ArrayLike) -> Floats:
@@ -38,7 +50,7 @@ def fit_specular_occlusion(published: bool = False) -> Fit:
 
 @functools.cache
 def _fetch() -> _core.Formula:
-    return _ltc.lights_products([]).formula("anisotropic_fetch")
+    return _ltc.fetch_products().formula("anisotropic_fetch")
 
 
 def anisotropic_fetch(v: ArrayLike, alpha_x: ArrayLike, alpha_y: ArrayLike) -> tuple[Any, Any]:

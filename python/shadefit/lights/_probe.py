@@ -124,7 +124,9 @@ def prefilter(
         range, which counts as starting at 0 if it nearly does.
     """
     if len(lobe.parameters) != 1:
-        raise ValueError(f"a probe needs a lobe with one parameter, and {lobe!r} is not: use `within`")
+        raise ValueError(
+            f"a probe needs a lobe with one parameter, and {lobe!r} is not: use `within`"
+        )
     ((name, (low, high)),) = lobe.parameters.items()
     if values is None:
         count = max((size // _SMALLEST_SIDE).bit_length(), 1) if levels is None else levels

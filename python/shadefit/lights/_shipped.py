@@ -1,5 +1,6 @@
-"""The LTCs of the default bake. The slow fits are kept as files, which scripts/refresh_ltc.py writes."""
+"""The LTCs of the default bake. They are kept as files, which scripts/refresh_ltc.py writes."""
 
+import functools
 import io
 import json
 from importlib.resources import files
@@ -8,12 +9,16 @@ from typing import Any
 import numpy as np
 
 from .. import fuzz, lobes
+from .._arrays import choose
 from .._core import ltc as _ltc
+from ..lobes._textured import Halves
 
 #: By name: the lobe and the budget.
 KEPT: dict[str, tuple[lobes.Lobe, dict[str, int]]] = {
+    "ggx": (lobes.GGX, {"max_bytes": 8192}),
     "ggx_analytic": (lobes.GGX, {"max_ops": 80}),
     "anisotropic_ggx": (lobes.ANISOTROPIC_GGX, {"max_bytes": 65536}),
+    "charlie": (lobes.CHARLIE, {"max_bytes": 8192}),
 }
 
 
@@ -26,15 +31,27 @@ def encode_kept(ltc: lobes.Ltc) -> bytes:
 
 
 def load_kept(name: str, is_measured_again: bool = False) -> lobes.Ltc:
+    lobe = choose("name", name, KEPT)[0].within(name)._core
     stored = np.load(io.BytesIO((files(__package__) / "kept" / f"{name}.npz").read_bytes()))
     sizes, channels, polynomials, score = json.loads(stored["facts"].item())
-    lobe, known = KEPT[name][0].within(name)._core, None if is_measured_again else score
+    known = None if is_measured_again else score
     return lobes.Ltc(_ltc.Ltc(lobe, sizes, channels, stored["texels"], polynomials, known))
+
+
+@functools.cache
+def shipped_ltc(name: str) -> lobes.Ltc:
+    """A fit of the default bake: "ggx", "ggx_analytic", "anisotropic_ggx" or "charlie"."""
+    return load_kept(name)
 
 
 def ltc_named(name: str, lobe: lobes.Lobe, **budget: int) -> lobes.Ltc:
     is_kept = KEPT.get(name) == (lobe, budget)
-    return load_kept(name) if is_kept else lobe.within(name).ltc(**budget)
+    return shipped_ltc(name) if is_kept else lobe.within(name).ltc(**budget)
+
+
+def published_layout() -> Halves:
+    """Fits GGX as the two 64 x 64 tables, ltc_1 and ltc_2, of Heitz et al. 2016."""
+    return lobes.GGX.ltc(max_bytes=49152).published_layout()
 
 
 def fuzz_lobe(material: fuzz.Material) -> lobes.Lobe:

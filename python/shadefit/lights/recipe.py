@@ -11,7 +11,7 @@ from .._products import Products
 from .._recipes import schema_of, settings_of
 from ..io.schema import DistinctNames, Schema
 from ..lobes._textured import texture_files
-from ._shipped import fuzz_lobe, ltc_named
+from ._shipped import fuzz_lobe, ltc_named, published_layout
 
 _Budget = Annotated[int, Field(ge=0)]
 _FuzzMaterial: Any = schema_of(_fuzz.material_settings())
@@ -44,7 +44,7 @@ def bake(settings: Settings) -> list[Products]:
     fitted = [ltc_named(name, lobe, **{kind: size}) for name, lobe, kind, size in wanted if size]
     textures = {name: texels for ltc in fitted for name, texels in ltc.textures.items()}
     if settings.published_layout:
-        textures |= lobes.GGX.ltc(max_bytes=49152).published_layout()
+        textures |= published_layout()
     files = texture_files(textures, "dds") | texture_files(textures, "ktx2")
     core = _ltc.lights_products([ltc._core for ltc in fitted])
     return [Products(core, {f"luts/lights_{name}": content for name, content in files.items()})]

@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._arrays import call_target, choose
 from .._core import lobes as _lobes
+from .._core import ltc as _ltc
 from .._lut import Lut
 from .._trace import inputs_named, replay, tape_of
 from ._check import Check
-from .._core import ltc as _ltc
 from ._textured import Compensation, Ltc, turn_by
-from ._tracing import Ranges, restored, state_of, variables_of, lobe_tape, weight_tape
+from ._tracing import Ranges, lobe_tape, restored, state_of, variables_of, weight_tape
+
 
 class Lobe:
     """A BRDF f(l, v, *parameters) in tangent space, without the cosine. z is the normal.
@@ -211,7 +212,9 @@ class Lobe:
         if max_ops is not None:
             return Ltc(_ltc.fit_formula(self._core, max_ops))
         usual = 8192 if len(self.parameters) + (not self.is_isotropic) < 2 else 65536
-        return Ltc(_ltc.fit_table(self._core, usual if max_bytes is None else max(int(max_bytes), 0)))
+        return Ltc(
+            _ltc.fit_table(self._core, usual if max_bytes is None else max(int(max_bytes), 0))
+        )
 
     def total_variation(
         self,

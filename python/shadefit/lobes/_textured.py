@@ -45,9 +45,12 @@ def texture_files(textures: Halves, container: str) -> dict[str, bytes]:
 
 
 class _Textured:
-    _header: _core.Header
     #: By the name of its argument: ([depth,] height, width, channels), to be filtered linearly.
     textures: Halves
+
+    @property
+    def _header(self) -> _core.Header:
+        raise NotImplementedError
 
     @functools.cached_property
     def _floats(self) -> list[NDArray[np.float32]]:
@@ -80,13 +83,18 @@ class Compensation(_Textured):
         #: How far the two lobes together are from an albedo of 1, at worst over random views.
         self.furnace_error = core.furnace_error
         self.textures = halves_of(core.textures)
-        self._header = _core.Header(core.formula.name, "", [core.formula])
+
+    @property
+    def _header(self) -> _core.Header:
+        return _core.Header(self.formula.name, "", [self.formula])
 
     def __call__(self, *arguments: ArrayLike, **named: ArrayLike) -> Any:
         return self.formula(*self._floats, *arguments, **named)
 
     def __repr__(self) -> str:
-        return f"<{self.formula.name}: furnace within {self.furnace_error:.2g}; {self.nbytes} bytes>"
+        return (
+            f"<{self.formula.name}: furnace within {self.furnace_error:.2g}; {self.nbytes} bytes>"
+        )
 
 
 class Ltc(_Textured):
@@ -96,9 +104,15 @@ class Ltc(_Textured):
     """
 
     def __init__(self, core: _ltc.Ltc) -> None:
-        self._core, self._header = core, core.header()
+        self._core = core
         self.textures = halves_of(core.textures)
-        self.mean_variation, self.max_variation, self.magnitude_error, self.fresnel_error = core.score
+        self.mean_variation, self.max_variation, self.magnitude_error, self.fresnel_error = (
+            core.score
+        )
+
+    @property
+    def _header(self) -> _core.Header:
+        return self._core.header()
 
     @property
     def name(self) -> str:
@@ -120,7 +134,11 @@ class Ltc(_Textured):
         return self.formula(*self._floats, n_dot_v, *parameters, **named)
 
     def inverse(
-        self, n_dot_v: ArrayLike, *parameters: ArrayLike, azimuth: ArrayLike = 0.0, **named: ArrayLike
+        self,
+        n_dot_v: ArrayLike,
+        *parameters: ArrayLike,
+        azimuth: ArrayLike = 0.0,
+        **named: ArrayLike,
     ) -> Floats:
         """The matrices, shaped (..., 3, 3), that take directions in tangent space to the cosine's."""
         lobe = self._at(n_dot_v, parameters, azimuth, named)
@@ -128,7 +146,11 @@ class Ltc(_Textured):
         return rows
 
     def terms(
-        self, n_dot_v: ArrayLike, *parameters: ArrayLike, azimuth: ArrayLike = 0.0, **named: ArrayLike
+        self,
+        n_dot_v: ArrayLike,
+        *parameters: ArrayLike,
+        azimuth: ArrayLike = 0.0,
+        **named: ArrayLike,
     ) -> tuple[Floats, Floats]:
         """The magnitude, which is the lobe's albedo, and the albedo under (1 - v.h)^5."""
         lobe = self._at(n_dot_v, parameters, azimuth, named)

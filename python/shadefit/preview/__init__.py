@@ -7,19 +7,26 @@ import sys
 import types
 from typing import Any
 
-from ._looks import Aniso, Fuzz, Lighting, Skin, Wet
+from ._lighting import Lighting
+from ._materials import Aniso, Fuzz, Skin, Wet
 from ._pictures import Comparison, Picture, compare, interact, render, side_by_side
+from ._scenes import Eye, Layers, Rain, Ripples, WetRoad
 from ._shapes import Shape
 
 __all__ = [
     "Aniso",
     "Comparison",
+    "Eye",
     "Fuzz",
+    "Layers",
     "Lighting",
     "Picture",
+    "Rain",
+    "Ripples",
     "Shape",
     "Skin",
     "Wet",
+    "WetRoad",
     "compare",
     "interact",
     "render",

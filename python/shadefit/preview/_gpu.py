@@ -4,12 +4,47 @@ import functools
 import os
 import tempfile
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..io.containers import Texture
+
+#: The vectors that a shader gets for each pixel. `tensor` holds the material's own data, and
+#: `place` is the position, scaled to span [-1, 1].
+ROWS = ("n", "tangent", "bitangent", "tensor", "place", "gloss_normal", "stain")
+N, TANGENT, BITANGENT, TENSOR, PLACE, GLOSS_NORMAL, STAIN = range(len(ROWS))
+#: Their rows then fit the smallest storage buffer that an adapter may offer.
+_PIXELS_A_PASS = 2**20
+
+#: An image, a volume, or the mip levels of a cube.
+Texels = NDArray[Any] | list[NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Shader:
+    """WGSL that sets `colour`, from a pixel's ROWS and the view `v`."""
+
+    #: What shadefit emitted.
+    header: str = ""
+    body: str = ""
+    #: They are uniforms, so a slider does not recompile the shader.
+    values: Mapping[str, ArrayLike] = field(default_factory=dict)
+    textures: Mapping[str, Texels] = field(default_factory=dict)
+    #: Functions for the body to call.
+    helpers: str = ""
+
+    def __add__(self, other: "Shader") -> "Shader":
+        return Shader(
+            self.header + other.header,
+            self.body + other.body,
+            {**self.values, **other.values},
+            {**self.textures, **other.textures},
+            self.helpers + other.helpers,
+        )
+
 
 _RASTERISE = """
 struct Varying { @builtin(position) position: vec4f, @location(0) value: vec4f }
@@ -26,15 +61,16 @@ struct Settings {{ {fields} }}
 @group(0) @binding(1) var<storage, read_write> colours: array<vec4f>;
 @group(0) @binding(2) var<uniform> settings: Settings;
 @group(0) @binding(3) var linear: sampler;
+@group(0) @binding(4) var repeating: sampler;
 {textures}
+{values}
+const PI = 3.14159265;
+{helpers}
 @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {{
     if (id.x >= arrayLength(&colours)) {{ return; }}
-    let n = pixels[4u * id.x].xyz;
-    let tangent = pixels[4u * id.x + 1u].xyz;
-    let bitangent = pixels[4u * id.x + 2u].xyz;
-    let tensor = pixels[4u * id.x + 3u].xyz;
+    {rows}
     let v = vec3f(0.0, 0.0, 1.0);
-    {values}
+    {loads}
     var colour = vec3f(0.0);
     {body}
     colours[id.x] = vec4f(colour, 1.0);
@@ -129,12 +165,12 @@ def rasterise(
 
 
 @functools.lru_cache(maxsize=16)
-def _shade_pipeline(code: str, texture_count: int) -> Any:
+def _shade_pipeline(code: str, dimensions: tuple[str, ...]) -> Any:
     device = _device()
     kinds: list[Any] = [
         {"buffer": {"type": t}} for t in ("read-only-storage", "storage", "uniform")
     ]
-    kinds += [{"sampler": {}}] + [{"texture": {}}] * texture_count
+    kinds += [{"sampler": {}}] * 2 + [{"texture": {"view_dimension": d}} for d in dimensions]
     layout = device.create_bind_group_layout(
         entries=[{"binding": i, "visibility": "COMPUTE", **kind} for i, kind in enumerate(kinds)]
     )
@@ -144,50 +180,67 @@ def _shade_pipeline(code: str, texture_count: int) -> Any:
     )
 
 
-def _view(texels: NDArray[Any]) -> Any:
-    source, device = Texture.from_arrays([texels]), _device()
-    size = (source.width, source.height, 1)
-    texture = device.create_texture(
-        size=size, format=source.format, usage="TEXTURE_BINDING|COPY_DST"
+def _dimension(texels: Texels) -> str:
+    return "cube" if isinstance(texels, list) else f"{texels.ndim - 1}d"
+
+
+def _view(texels: Texels) -> Any:
+    source = (
+        Texture.from_cubes(texels) if isinstance(texels, list) else Texture.from_arrays([texels])
     )
-    layout = {"bytes_per_row": len(source.levels[0]) // source.height}
-    device.queue.write_texture({"texture": texture}, source.levels[0], layout, size)
-    return texture.create_view()
+    layers = max(source.depth, source.faces)
+    texture = _device().create_texture(
+        size=(source.width, source.height, layers),
+        dimension="3d" if source.depth else "2d",
+        mip_level_count=len(source.levels),
+        format=source.format,
+        usage="TEXTURE_BINDING|COPY_DST",
+    )
+    for index, level in enumerate(source.levels):
+        rows = source.height >> index
+        layout = {"bytes_per_row": len(level) // rows // layers, "rows_per_image": rows}
+        size = (source.width >> index, rows, layers)
+        _device().queue.write_texture({"texture": texture, "mip_level": index}, level, layout, size)
+    return texture.create_view(dimension=_dimension(texels))
 
 
-def shade(
-    header: str,
-    body: str,
-    values: Mapping[str, ArrayLike],
-    textures: Mapping[str, NDArray[Any]],
-    pixels: NDArray[Any],
-) -> NDArray[np.float32]:
-    """Runs WGSL that sets `colour`, for (count, 4, 3) normals, tangents, bitangents and tensors.
-
-    The values are uniforms, so a slider does not recompile the shader.
-    """
+def shade(shader: Shader, pixels: NDArray[Any]) -> NDArray[np.float32]:
+    """Runs it for pixels shaped (count, len(ROWS), 3)."""
+    values, textures = shader.values, shader.textures
+    kinds = {name: ("vec3f", "xyz") if np.ndim(x) else ("f32", "x") for name, x in values.items()}
+    dimensions = tuple(map(_dimension, textures.values()))
     code = _SHADE.format(
-        header=header,
-        body=body,
-        fields=", ".join(f"{name}: vec4f" for name in values),
-        values=" ".join(
-            f"let {name} = settings.{name}.{'xyz' if np.ndim(value) else 'x'};"
-            for name, value in values.items()
+        header=shader.header,
+        helpers=shader.helpers,
+        body=shader.body,
+        rows=" ".join(
+            f"let {row} = pixels[{len(ROWS)}u * id.x + {k}u].xyz;" for k, row in enumerate(ROWS)
         ),
+        fields=", ".join(f"{name}: vec4f" for name in values),
+        values=" ".join(f"var<private> {name}: {kind};" for name, (kind, _) in kinds.items()),
+        loads=" ".join(f"{name} = settings.{name}.{lanes};" for name, (_, lanes) in kinds.items()),
         textures="\n".join(
-            f"@group(0) @binding({4 + i}) var {name}: texture_2d<f32>;"
+            f"@group(0) @binding({5 + i}) var {name}: texture_{dimensions[i]}<f32>;"
             for i, name in enumerate(textures)
         ),
     )
-    device, pipeline = _device(), _shade_pipeline(code, len(textures))
-    colours = device.create_buffer(size=16 * len(pixels), usage="STORAGE|COPY_SRC")
-    resources = [
-        {"buffer": _buffer(np.pad(pixels, [(0, 0), (0, 0), (0, 1)]), "STORAGE")},
-        {"buffer": colours},
+    device, pipeline = _device(), _shade_pipeline(code, dimensions)
+    filters = dict.fromkeys(("mag_filter", "min_filter", "mipmap_filter"), "linear")
+    shared = [
         {"buffer": _buffer([np.resize(value, 4) for value in values.values()], "UNIFORM")},
-        device.create_sampler(mag_filter="linear", min_filter="linear"),
+        device.create_sampler(**filters),
+        device.create_sampler(**filters, address_mode_u="repeat", address_mode_v="repeat"),
         *map(_view, textures.values()),
     ]
+    parts = np.array_split(pixels, 1 + len(pixels) // _PIXELS_A_PASS)
+    return np.concatenate([_dispatch(pipeline, shared, part) for part in parts])
+
+
+def _dispatch(pipeline: Any, shared: list[Any], pixels: NDArray[Any]) -> NDArray[np.float32]:
+    device = _device()
+    colours = device.create_buffer(size=16 * len(pixels), usage="STORAGE|COPY_SRC")
+    inputs = _buffer(np.pad(pixels, [(0, 0), (0, 0), (0, 1)]), "STORAGE")
+    resources = [{"buffer": inputs}, {"buffer": colours}, *shared]
     entries = [{"binding": i, "resource": resource} for i, resource in enumerate(resources)]
     encoder = device.create_command_encoder()
     work = encoder.begin_compute_pass()

@@ -17,18 +17,30 @@ from .. import fuzz, skin
 from .._images import linear_to_srgb, to_unorm8
 from ..io.files import write_file
 from ..io.image_writers import encode_png
-from ._gpu import shade
-from ._looks import Fuzz, Lighting, Look, Skin
+from ._gpu import PLACE, ROWS, shade
+from ._lighting import Lighting
+from ._materials import Aniso, Fuzz, Skin, Wet
+from ._scenes import Scene
 from ._shapes import Shape
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Material = Look | Skin | fuzz.Material | skin.Profile
-ShapeLike = Shape | str | os.PathLike[str]
+Look = Fuzz | Skin | Wet | Aniso | Scene
+Material = Look | fuzz.Material | skin.Profile
+ShapeLike = Shape | str | os.PathLike[str] | None
 
 _BACKGROUND = 0.012
-_STUDIO = Lighting()
+#: Below this radiance, tone mapping changes nothing.
+_KNEE = 0.55
+
+
+def _tone_mapped(radiance: Any) -> Any:
+    """The shoulder of Khronos's PBR Neutral curve, which keeps hues and fades highlights to white."""
+    peak = radiance.max(axis=-1, keepdims=True).clip(_KNEE)
+    shown = 1 - (1 - _KNEE) ** 2 / (peak + 1 - 2 * _KNEE)
+    colourful = 1 / (1 + 0.15 * (peak - shown))
+    return shown * (1 + colourful * (radiance.clip(0) / peak - 1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +49,8 @@ class Picture:
     radiance: NDArray[np.float32]
 
     def srgb(self) -> NDArray[np.uint8]:
-        return to_unorm8(linear_to_srgb(self.radiance.clip(0, 1)))
+        """Tone mapped, for a display."""
+        return to_unorm8(linear_to_srgb(_tone_mapped(self.radiance).clip(0, 1)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         if Path(path).suffix.lower() != ".png":
@@ -48,11 +61,11 @@ class Picture:
         return encode_png(self.srgb())
 
 
-def _look(material: Material) -> Look | Skin:
+def _look(material: Material) -> Look:
     if isinstance(material, fuzz.Material):
         return Fuzz(material, step="deferred" if material.deferred else "full")
-    if not isinstance(material, skin.Profile) and not hasattr(material, "shader"):
-        raise TypeError(f"the material is {material!r}, but must be a Fuzz, Skin, Wet or Aniso")
+    if not isinstance(material, Material):
+        raise TypeError(f"the material is {material!r}, but must be one from shadefit.preview")
     return Skin(material) if isinstance(material, skin.Profile) else material
 
 
@@ -62,13 +75,23 @@ def _image(mask: Any, colours: Any) -> NDArray[np.float32]:
     return image
 
 
-def _shaded(
-    look: Look | Skin, shape: ShapeLike, lighting: Lighting, size: int
-) -> tuple[Any, Any, Any]:
-    shader = look.shader()
-    mask, pixels = Shape.of(shape).pixels(size, look if isinstance(look, Skin) else None)
-    values = {**shader.values, **lighting.values()}
-    return mask, pixels, shade(shader.header, shader.body, values, shader.textures, pixels)
+def _lighting_of(look: Look, lighting: Lighting | None) -> Lighting:
+    return lighting or (look.lighting if isinstance(look, Scene) else Lighting())
+
+
+def _pixels(look: Look, shape: ShapeLike, size: int) -> tuple[Any, Any]:
+    """Which pixels are covered, and what the shader gets at each."""
+    if not isinstance(look, Scene):
+        mask, pixels = Shape.of(shape or "sphere").pixels(
+            size, look if isinstance(look, Skin) else None
+        )
+        return mask, look.dressed(pixels.copy())
+    if shape is not None:
+        raise ValueError(f"{type(look).__name__} is a whole scene, and takes no shape")
+    down, across = (2 * np.indices((size, size)).reshape(2, -1) + 1) / size - 1
+    pixels = np.zeros((size * size, len(ROWS), 3), np.float32)
+    pixels[:, PLACE, 0], pixels[:, PLACE, 1] = across, -down
+    return np.ones((size, size), bool), pixels
 
 
 def _checked_size(size: int) -> int:
@@ -78,10 +101,15 @@ def _checked_size(size: int) -> int:
 
 
 def render(
-    material: Material, shape: ShapeLike = "sphere", lighting: Lighting = _STUDIO, size: int = 320
+    material: Material, shape: ShapeLike = None, lighting: Lighting | None = None, size: int = 320
 ) -> Picture:
-    """A material on "sphere", "cloth", "face", a mesh file or a Shape, at four samples a pixel."""
-    mask, _, colours = _shaded(_look(material), shape, lighting, 2 * _checked_size(size))
+    """A scene, or a material on "sphere", "cloth", "face", a mesh file or a Shape.
+
+    It takes four samples a pixel.
+    """
+    look = _look(material)
+    mask, pixels = _pixels(look, shape, 2 * _checked_size(size))
+    colours = shade(look.shader(_lighting_of(look, lighting)), pixels)
     return Picture(_image(mask, colours).reshape(size, 2, size, 2, 3).mean(axis=(1, 3)))
 
 
@@ -118,18 +146,19 @@ class Comparison:
 
 
 def compare(
-    material: Material, shape: ShapeLike = "sphere", lighting: Lighting = _STUDIO, size: int = 160
+    material: Material, shape: ShapeLike = None, lighting: Lighting | None = None, size: int = 160
 ) -> Comparison:
-    """The shader beside the ground truth. The sky is made uniform, as the references need."""
-    look, lighting = _look(material), dataclasses.replace(lighting, gradient=0.0)
-    shape = Shape.of(shape)
-    mask, pixels, colours = _shaded(look, shape, lighting, _checked_size(size))
-    values = lighting.values()
-    lights = values["u"], values["light"], values["sky"]
+    """The shader beside the ground truth, which sums the exact material over all the light."""
+    look = _look(material)
+    if isinstance(look, Scene):
+        raise ValueError(f"{type(look).__name__} is a whole scene, and has no ground truth")
+    shape, lighting = Shape.of(shape or "sphere"), _lighting_of(look, lighting)
+    mask, pixels = _pixels(look, shape, _checked_size(size))
+    colours = shade(look.shader(lighting), pixels)
     if isinstance(look, Skin):
-        truth = look.truth_on(shape.mesh, shape.points(size), *lights)
+        truth = look.truth_on(shape.mesh, shape.points(size), pixels, lighting)
     else:
-        truth = look.truth(pixels, *lights)
+        truth = look.truth(pixels, lighting)
     error = float(np.sqrt(np.mean((colours - truth) ** 2)))
     return Comparison(Picture(_image(mask, colours)), Picture(_image(mask, truth)), error)
 
@@ -137,7 +166,9 @@ def compare(
 _SLIDERS = {
     "azimuth": (-3.14, 3.14), "elevation": (-1.57, 1.57), "ambient": (0, 1), "density": (0, 1),
     "spread": (0, 1), "tilt": (0, 1.57), "crush": (0, 3), "wetness": (0, 1), "roughness": (0, 1),
-    "porosity": (0, 1), "alpha": (0.02, 1),
+    "porosity": (0, 1), "alpha": (0.02, 1), "time": (0, 4), "gaze": (-0.7, 0.7), "pupil": (0.1, 0.7),
+    "opening": (0, 0.8), "mist": (0, 1), "intensity": (0, 1), "mud": (0, 1), "moss": (0, 1),
+    "water_level": (-2, 4), "puddles": (0, 1),
 }  # fmt: skip
 
 
@@ -153,12 +184,13 @@ def _with(value: Any, settings: Mapping[str, float]) -> Any:
 
 
 def interact(
-    material: Material, shape: ShapeLike = "sphere", lighting: Lighting = _STUDIO, size: int = 256
+    material: Material, shape: ShapeLike = None, lighting: Lighting | None = None, size: int = 256
 ) -> Any:
     """In Jupyter: the picture, with a slider for the light and for each of the material's numbers."""
     import ipywidgets
 
-    look, loaded = _look(material), Shape.of(shape)
+    look = _look(material)
+    loaded, lighting = shape and Shape.of(shape), _lighting_of(look, lighting)
     now = (
         _numbers(lighting)
         | _numbers(look)

@@ -14,7 +14,8 @@ from .. import skin
 from .._arrays import choose
 from ..io.files import reading
 from ._gpu import rasterise
-from ._looks import Skin
+from ._materials import Skin
+from ._surfaces import unit
 
 
 def _grid_quads(rows: int, columns: int) -> NDArray[np.int64]:
@@ -101,7 +102,7 @@ class Shape:
     def pixels(
         self, size: int, look: Skin | None = None
     ) -> tuple[NDArray[np.bool], NDArray[np.float32]]:
-        """Which pixels it covers, and their normals, tangents, bitangents and the skin's own data."""
+        """Which pixels it covers, and the vectors that a shader gets at each."""
         if look and self._doubt:
             raise ValueError(self._doubt)
         key = size, look and (look.curvature == "scattered" and look.profile)
@@ -126,12 +127,15 @@ class Shape:
         return rasterise(clip, self.mesh.triangles, values, size)
 
     def _frames(self, size: int, data: Any, is_two_sided: bool) -> tuple[Any, Any]:
-        normal, tangent, tensor = (
+        low, high = self.mesh.vertices.min(axis=0), self.mesh.vertices.max(axis=0)
+        places = (2 * self.mesh.vertices - low - high) / max((high - low).max(), 1e-30)
+        normal, tangent, tensor, place = (
             self._rasterised(values, size)
             for values in (
                 np.insert(self.mesh.normals, 3, 1, axis=1),
                 self._tangents,
                 np.insert(data, 3, 0, axis=1),
+                np.insert(places, 3, 0, axis=1),
             )
         )
         mask = normal[..., 3] > 0
@@ -139,16 +143,14 @@ class Shape:
             raise ValueError("the shape covers no pixel when seen from +z")
         n, t = normal[mask, :3], tangent[mask]
         # The inside of a cloth is lit like its outside.
-        n = _unit(np.where(is_two_sided & (n[:, 2:] < 0), -n, n) + np.array([0, 0, 1e-4]))
-        b = _unit(np.cross(n, t[:, :3] + np.array([1e-4, 2e-4, 0])))
+        n = unit(np.where(is_two_sided & (n[:, 2:] < 0), -n, n) + np.array([0, 0, 1e-4]))
+        b = unit(np.cross(n, t[:, :3] + np.array([1e-4, 2e-4, 0])))
         sign = np.where(t[:, 3:] < 0, -1, 1)
         return mask, np.stack(
-            [n, np.cross(b, n), b * sign, tensor[mask, :3]], axis=1, dtype=np.float32
+            [n, np.cross(b, n), b * sign, tensor[mask, :3], place[mask, :3], n, np.ones_like(n)],
+            axis=1,
+            dtype=np.float32,
         )
-
-
-def _unit(vectors: Any) -> Any:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 @functools.cache

@@ -20,6 +20,9 @@ Columns matching_fetch(const Columns& points);
 /// Against the bent normal of McAuley 2015.
 fit::Contest fit_anisotropic_fetch();
 
+/// That fit as a function of the view vector.
+Products fetch_products();
+
 /// The fits above, and the lights' functions with each of these lobes.
 Products products(std::span<const lobes::Ltc> fitted);
 

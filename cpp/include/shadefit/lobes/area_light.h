@@ -7,8 +7,8 @@
 
 namespace shadefit::lobes {
 
-/// The rows of the matrix that takes a lobe to the clamped cosine, and the lobe's albedo with F = 1.
-/// `fresnel` is the albedo under Schlick's (1 - v.h)^5.
+/// The rows of the matrix that takes a lobe to the clamped cosine, and the lobe's albedo with F
+/// = 1. `fresnel` is the albedo under Schlick's (1 - v.h)^5.
 template <class T>
 struct LtcLobe {
   Vec3<T> x, y, z;
@@ -73,6 +73,15 @@ T edge_integral(Edge<T> edge) {
   return atan2(size2 * inverse_size, dot(edge.start, edge.end)) * (normal.z * inverse_size);
 }
 
+template <class T>
+Edge<T> extend_cut(Edge<T> cut, Edge<T> edge, T height_a, T height_b) {
+  SHADER_FUNCTION(extend_cut, cut, edge, height_a, height_b);
+  ABOUT("A plane's cut starts where a clipped edge falls through it, and ends where one rises.",
+        ours, "");
+  LET(falls, select(height_a > T(0.0), T(1.0), T(0.0)) - select(height_b > T(0.0), T(1.0), T(0.0)));
+  return {cut.start + edge.end * saturate(falls), cut.end + edge.start * saturate(-falls)};
+}
+
 /// Clips a convex outline without branches: each edge is clipped alone, and one more edge joins the
 /// point where the outline leaves to the point where it comes back.
 template <class T>
@@ -83,8 +92,7 @@ std::vector<Edge<T>> clipped(const std::vector<Edge<T>>& outline,
   for (std::size_t i = 0; i < outline.size(); ++i) {
     const auto& [first, second] = heights[i];
     LET(edge, clip_edge(outline[i].start, outline[i].end, first, second));
-    LET(falls, select(first > T(0.0), T(1.0), T(0.0)) - select(second > T(0.0), T(1.0), T(0.0)));
-    cut = {cut.start + edge.end * saturate(falls), cut.end + edge.start * saturate(-falls)};
+    cut = extend_cut(cut, edge, first, second);
     result.push_back(edge);
   }
   LET(closing, cut);
@@ -97,6 +105,14 @@ T emits_here(Vec3<T> centre, Vec3<T> half_x, Vec3<T> half_y, T two_sided) {
   SHADER_FUNCTION(emits_here, centre, half_x, half_y, two_sided);
   ABOUT("1 if a flat light shines on the origin, else 0.", ours, "");
   return select(dot(centre, cross(half_x, half_y)) < T(0.0), T(1.0), two_sided);
+}
+
+template <class T>
+T above_surface(T height, T reach) {
+  SHADER_FUNCTION(above_surface, height, reach);
+  ABOUT("Fades a light as its last eighth sinks below the surface, where a lobe may still reach.",
+        ours, "");
+  return saturate(4.0 * (height + reach) / (reach + 1e-15));
 }
 
 template <class T>
@@ -120,15 +136,18 @@ T rectangle_light(LtcLobe<T> lobe, Vec3<T> n, Vec3<T> centre, Vec3<T> half_x, Ve
   LET(rise_y, dot(n, half_y));
   LET(heights, Vec4<T>{height - rise_x - rise_y, height + rise_x - rise_y, height + rise_x + rise_y,
                        height - rise_x + rise_y});
-  const std::vector<Edge<T>> above_surface = clipped<T>(
+  const std::vector<Edge<T>> risen = clipped<T>(
       {{corner_a, corner_b}, {corner_b, corner_c}, {corner_c, corner_d}, {corner_d, corner_a}},
-      {{heights.x, heights.y}, {heights.y, heights.z}, {heights.z, heights.w}, {heights.w, heights.x}});
+      {{heights.x, heights.y},
+       {heights.y, heights.z},
+       {heights.z, heights.w},
+       {heights.w, heights.x}});
   std::vector<std::pair<T, T>> cosines;
-  for (const Edge<T>& edge : above_surface) {
+  for (const Edge<T>& edge : risen) {
     cosines.emplace_back(edge.start.z, edge.end.z);
   }
   T sum(0.0);
-  for (const Edge<T>& edge : clipped(above_surface, cosines)) {
+  for (const Edge<T>& edge : clipped(risen, cosines)) {
     sum = sum + edge_integral(edge);
   }
   LET(total, sum);
@@ -147,12 +166,13 @@ T clipped_sphere(T cosine, T form_factor) {
   LET(sine, sqrt(max(1.0 - cosine * cosine, 1e-12)));
   LET(cut, clamp(-cos_radius * cosine / (sin_radius * sine), -1.0, 1.0));
   LET(chord, sin_radius * sine * safe_sqrt(1.0 - cut * cut));
-  return saturate((form_factor * cosine * acos(cut) - cos_radius * chord + atan2(chord, cos_radius)) *
-                  (1.0 / kPi));
+  return saturate(
+      (form_factor * cosine * acos(cut) - cos_radius * chord + atan2(chord, cos_radius)) *
+      (1.0 / kPi));
 }
 
-/// The cone over an ellipse has the dual form U U^T + V V^T - C C^T, whose eigenvalues are the roots
-/// of x^3 - trace x^2 + minors x + volume. This is the size of the one negative root.
+/// The cone over an ellipse has the dual form U U^T + V V^T - C C^T, whose eigenvalues are the
+/// roots of x^3 - trace x^2 + minors x + volume. This is the size of the one negative root.
 template <class T>
 T cone_depth(T trace, T minors, T volume) {
   SHADER_FUNCTION(cone_depth, trace, minors, volume);
@@ -161,7 +181,8 @@ T cone_depth(T trace, T minors, T volume) {
   LET(mean, abs(trace) * (1.0 / 3.0));
   LET(spread, sqrt(max(mean * mean - minors * (1.0 / 3.0), 1e-12)));
   LET(skew, mean * (mean * mean - 0.5 * minors) - 0.5 * sign_of(trace) * volume);
-  LET(outermost, mean + 2.0 * spread * cos(safe_acos(skew / (spread * spread * spread)) * (1.0 / 3.0)));
+  LET(outermost,
+      mean + 2.0 * spread * cos(safe_acos(skew / (spread * spread * spread)) * (1.0 / 3.0)));
   LET(product, volume / outermost);
   LET(half_sum, 0.5 * (minors + product) / outermost);
   LET(larger, abs(half_sum) + sqrt(half_sum * half_sum + product + 1e-36));
@@ -190,14 +211,15 @@ T disc_light(LtcLobe<T> lobe, Vec3<T> n, Vec3<T> centre, Vec3<T> half_x, Vec3<T>
   LET(offset, dot(uv, c));
   LET(volume, offset * offset);
   LET(depth, cone_depth(trace, dot(uv, uv) - dot(cu, cu) - dot(cv, cv), volume));
-  LET(form_factor, sqrt(saturate(volume / (volume + depth * depth * abs(trace + 2.0 * depth) + 1e-36))));
+  LET(form_factor,
+      sqrt(saturate(volume / (volume + depth * depth * abs(trace + 2.0 * depth) + 1e-36))));
   // The division keeps the square of the axis within a float.
   LET(axis, (depth * (depth * c + cross(u, cu) + cross(v, cv)) + offset * uv) / (depth + 1e-15));
   LET(cosine, clamp(axis.z * inverse_sqrt(dot(axis, axis) + 1e-36), -1.0, 1.0));
-  // The lobe may reach below the surface, so a light fades as it sinks there.
   LET(reach, sqrt(square(dot(n, half_x)) + square(dot(n, half_y)) + 1e-30));
-  LET(risen, saturate(1.0 + (dot(n, centre) - 1e-6 * length(centre)) / reach));
-  return clipped_sphere(cosine, form_factor) * risen * emits_here(centre, half_x, half_y, two_sided);
+  LET(risen, above_surface(dot(n, centre) - 1e-6 * length(centre), reach));
+  return clipped_sphere(cosine, form_factor) * risen *
+         emits_here(centre, half_x, half_y, two_sided);
 }
 
 }  // namespace shadefit::lobes

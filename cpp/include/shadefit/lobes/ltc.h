@@ -5,6 +5,7 @@
 #include "shadefit/lobes/grid.h"
 #include "shadefit/lobes/integrals.h"
 #include "shadefit/lobes/polynomial.h"
+#include "shadefit/products/products.h"
 
 namespace shadefit::lobes {
 
@@ -61,6 +62,10 @@ Column total_variation(const Lobe& lobe, const Views& views, const Columns& inve
 
 /// rectangle_light, disc_light and reflectance.
 std::vector<expr::Formula> area_light_formulas();
+expr::Domains area_light_domains();
+
+/// rectangle_light_fast, after the two fits that it calls.
+const Products& fast_rectangle();
 
 /// The two 64 x 64 RGBA tables of Heitz et al. 2016, from a fit over roughness.
 std::vector<GridTexture> published_layout(const Ltc& ltc);
