@@ -1,8 +1,9 @@
-// Refraction, caustic, limbus and retro-reflection of the eye. After Brinck and Tang 2020 and
-//   Cloward 2017; no formula is Naughty Dog's own. Unit v and l point away from the surface, z is
-//   the normal in tangent space, and textures other than LUTs repeat.
+// The eye: refraction, caustic, limbus, sclera, lids and retro-reflection. After Brinck and Tang
+//   2020 and Cloward 2017; no formula is Naughty Dog's own. Unit v and l point away from the
+//   surface, z is the normal in tangent space, and textures other than LUTs repeat.
 //
 // Most shaders call only these:
+// - sf_effects_eyes_eye_shading: The whole eye, in mm from its centre, looking along z.
 // - sf_effects_eyes_iris_position: The point of the iris plane that is seen through a point of the
 //   cornea.
 // - sf_effects_eyes_light_plane: The arguments of a caustic's lookup or fit, from a place in radii
@@ -75,6 +76,58 @@ sf_effects_eyes_LightPlane sf_effects_eyes_light_plane(vec2 place, vec3 l) {
         sin_tilt, abs(place.y * towards.x - place.x * towards.y), dot(place, towards));
 }
 
+struct sf_effects_eyes_Lids {
+    vec3 upper;
+    vec3 lower;
+    float radius;
+};
+
+// The share of a light that passes the lids. The edge is softened by the light's angular radius,
+//   and by the distance that each channel scatters.
+// Ours: a ray against a shell with a wedge cut from it.
+// Domain: position finite; l, upper, lower of unit length; radius in (0, inf); light_radius in [0,
+//   1]; reach in [0, inf).
+// Cost: about 41 ops, 4 transcendental.
+// Half precision: not safe (off by up to 2).
+vec3 sf_effects_eyes_lid_shadow(
+    vec3 position, vec3 l, sf_effects_eyes_Lids lids, float light_radius, vec3 reach) {
+
+    float along = dot(position, l);
+    float radicand = max(along * along + lids.radius * lids.radius - dot(position, position), 0.0);
+    float travel = sqrt(radicand) - along;
+    vec3 leaving = position + travel * l;
+    float clearance = min(dot(leaving, lids.upper), dot(leaving, lids.lower));
+    vec3 penumbra = reach + (light_radius * abs(travel) + 0.0001);
+    vec3 edge = clamp(0.5 + 0.5 * clearance / penumbra, 0.0, 1.0);
+    return edge * edge * (3.0 - 2.0 * edge);
+}
+
+// The share of ambient light that passes the lids.
+// Ours: the form factor of the gap between the lids' rims, taken as straight.
+// Domain: position finite; upper, lower of unit length; radius in (0, inf).
+// Cost: about 34 ops, 6 transcendental.
+// Half precision: not safe (overflow or NaN).
+float sf_effects_eyes_lid_occlusion(vec3 position, sf_effects_eyes_Lids lids) {
+    float ball = length(position) + 1.0e-06;
+    vec2 across = vec2(dot(position, lids.upper), dot(position, lids.lower)) * (lids.radius / ball);
+    vec2 root = sqrt(max(lids.radius * lids.radius - across * across, vec2(0.0)));
+    vec2 rise = max(root - ball, vec2(0.0001));
+    vec2 sines = across * inversesqrt(across * across + rise * rise);
+    return clamp(0.5 * (sines.x + sines.y), 0.0, 1.0);
+}
+
+// The light that replaces saturate(n.l) on a ball that scatters. `spread` is the standard deviation
+//   of each channel's Gaussian profile, in radii of the ball.
+// Ours: a parabola that has the blurred cosine's value at the terminator.
+// Domain: n_dot_l in [-1, 1]; spread in [0, 1].
+// Cost: about 24 ops, 3 transcendental.
+// Half precision: safe (off by up to 0.005) for spread in [0, 0.2].
+vec3 sf_effects_eyes_sclera_light(float n_dot_l, vec3 spread) {
+    vec3 wrap = 1.6 * spread + 0.0001;
+    vec3 corner = clamp(wrap - abs(n_dot_l), 0.0, 1.0);
+    return (clamp(n_dot_l, 0.0, 1.0) + 0.25 * corner * corner / wrap) * (1.0 - spread * spread);
+}
+
 // The factor on ambient light at a radius of the iris; the limbus is its dark rim.
 // Ours: found by search, and fitted to the trace.
 // Error: max 0.0086, RMS 0.0054, measured in float32.
@@ -89,6 +142,43 @@ float sf_effects_eyes_eye_ambient_fit(float radius) {
     float bow = clamp(c[2] * radius + c[3], 0.0, 1.0);
     float rim = clamp(c[0] * radius + c[1], 0.0, 1.0);
     return bow * (c[4] * radius + c[5] + c[6] * rim) + c[7];
+}
+
+struct sf_effects_eyes_EyeShading {
+    vec2 place;
+    float iris;
+    vec3 caustic_at;
+    vec3 focused;
+    vec3 scattered;
+    float ambient;
+};
+
+// The whole eye, in mm from its centre, looking along z. Blend the sclera's albedo to the iris's at
+//   `place` by `iris`. Then scattered + focused * the caustic's lookup at `caustic_at` replaces
+//   saturate(n.l), and `ambient` multiplies ambient light.
+// Reconstructed: Brinck and Tang 2020, from the parts above.
+// Domain: position, iris_z finite; n, v, l, upper, lower of unit length; radius in (0, inf);
+//   light_radius in [0, 1]; reach in [0, inf).
+// Cost: about 167 ops, 20 transcendental.
+// Half precision: not safe (overflow or NaN).
+sf_effects_eyes_EyeShading sf_effects_eyes_eye_shading(
+    vec3 position, vec3 n, vec3 v, vec3 l, float iris_z, sf_effects_eyes_Lids lids,
+    float light_radius, vec3 reach) {
+
+    vec2 place = sf_effects_eyes_iris_position(position, n, v, iris_z, 1.336) * 0.1724138;
+    float clamped = clamp((1.0 - length(position.xy) * 0.1724138) * 8.333333, 0.0, 1.0);
+    float iris = clamped * (position.z > 0.0 ? 1.0 : 0.0);
+    sf_effects_eyes_LightPlane plane = sf_effects_eyes_light_plane(place, l);
+    float focused = iris * clamp(6.0 * l.z, 0.0, 1.0);
+    vec3 spread = clamp(reach * inversesqrt(dot(position, position) + 1.0e-08), 0.0, 1.0);
+    vec3 scattered = sf_effects_eyes_sclera_light(dot(n, l), spread);
+    vec3 unshadowed = sf_effects_eyes_lid_shadow(
+        position, l, lids, light_radius, reach * (1.0 - iris));
+    float limbus = mix(1.0, sf_effects_eyes_eye_ambient_fit(length(place)), iris);
+    return sf_effects_eyes_EyeShading(
+        place, iris, vec3(plane.sin_tilt, plane.across, plane.along), focused * unshadowed,
+        scattered * unshadowed * (1.0 - iris),
+        limbus * sf_effects_eyes_lid_occlusion(position, lids));
 }
 
 // Irradiance on the iris, with its caustic and limbus, in place of n.l. Its arguments come from

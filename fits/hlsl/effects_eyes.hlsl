@@ -1,8 +1,9 @@
-// Refraction, caustic, limbus and retro-reflection of the eye. After Brinck and Tang 2020 and
-//   Cloward 2017; no formula is Naughty Dog's own. Unit v and l point away from the surface, z is
-//   the normal in tangent space, and textures other than LUTs repeat.
+// The eye: refraction, caustic, limbus, sclera, lids and retro-reflection. After Brinck and Tang
+//   2020 and Cloward 2017; no formula is Naughty Dog's own. Unit v and l point away from the
+//   surface, z is the normal in tangent space, and textures other than LUTs repeat.
 //
 // Most shaders call only these:
+// - sf_effects_eyes_eye_shading: The whole eye, in mm from its centre, looking along z.
 // - sf_effects_eyes_iris_position: The point of the iris plane that is seen through a point of the
 //   cornea.
 // - sf_effects_eyes_light_plane: The arguments of a caustic's lookup or fit, from a place in radii
@@ -76,6 +77,59 @@ sf_effects_eyes_LightPlane sf_effects_eyes_light_plane(float2 place, float3 l) {
     return result;
 }
 
+struct sf_effects_eyes_Lids {
+    float3 upper;
+    float3 lower;
+    float radius;
+};
+
+// The share of a light that passes the lids. The edge is softened by the light's angular radius,
+//   and by the distance that each channel scatters.
+// Ours: a ray against a shell with a wedge cut from it.
+// Domain: position finite; l, upper, lower of unit length; radius in (0, inf); light_radius in [0,
+//   1]; reach in [0, inf).
+// Cost: about 41 ops, 4 transcendental.
+// Half precision: not safe (off by up to 2).
+float3 sf_effects_eyes_lid_shadow(
+    float3 position, float3 l, sf_effects_eyes_Lids lids, float light_radius, float3 reach) {
+
+    float along = dot(position, l);
+    float radicand = max(along * along + lids.radius * lids.radius - dot(position, position), 0.0);
+    float travel = sqrt(radicand) - along;
+    float3 leaving = position + travel * l;
+    float clearance = min(dot(leaving, lids.upper), dot(leaving, lids.lower));
+    float3 penumbra = reach + (light_radius * abs(travel) + 0.0001);
+    float3 edge = saturate(0.5 + 0.5 * clearance / penumbra);
+    return edge * edge * (3.0 - 2.0 * edge);
+}
+
+// The share of ambient light that passes the lids.
+// Ours: the form factor of the gap between the lids' rims, taken as straight.
+// Domain: position finite; upper, lower of unit length; radius in (0, inf).
+// Cost: about 34 ops, 6 transcendental.
+// Half precision: not safe (overflow or NaN).
+float sf_effects_eyes_lid_occlusion(float3 position, sf_effects_eyes_Lids lids) {
+    float ball = length(position) + 1.0e-06;
+    float2 across = float2(dot(position, lids.upper), dot(position, lids.lower))
+        * (lids.radius / ball);
+    float2 root = sqrt(max(lids.radius * lids.radius - across * across, (float2)(0.0)));
+    float2 rise = max(root - ball, (float2)(0.0001));
+    float2 sines = across * rsqrt(across * across + rise * rise);
+    return saturate(0.5 * (sines.x + sines.y));
+}
+
+// The light that replaces saturate(n.l) on a ball that scatters. `spread` is the standard deviation
+//   of each channel's Gaussian profile, in radii of the ball.
+// Ours: a parabola that has the blurred cosine's value at the terminator.
+// Domain: n_dot_l in [-1, 1]; spread in [0, 1].
+// Cost: about 24 ops, 3 transcendental.
+// Half precision: safe (off by up to 0.005) for spread in [0, 0.2].
+float3 sf_effects_eyes_sclera_light(float n_dot_l, float3 spread) {
+    float3 wrap = 1.6 * spread + 0.0001;
+    float3 corner = saturate(wrap - abs(n_dot_l));
+    return (saturate(n_dot_l) + 0.25 * corner * corner / wrap) * (1.0 - spread * spread);
+}
+
 // The factor on ambient light at a radius of the iris; the limbus is its dark rim.
 // Ours: found by search, and fitted to the trace.
 // Error: max 0.0086, RMS 0.0054, measured in float32.
@@ -90,6 +144,44 @@ float sf_effects_eyes_eye_ambient_fit(float radius) {
     float bow = saturate(c[2] * radius + c[3]);
     float rim = saturate(c[0] * radius + c[1]);
     return bow * (c[4] * radius + c[5] + c[6] * rim) + c[7];
+}
+
+struct sf_effects_eyes_EyeShading {
+    float2 place;
+    float iris;
+    float3 caustic_at;
+    float3 focused;
+    float3 scattered;
+    float ambient;
+};
+
+// The whole eye, in mm from its centre, looking along z. Blend the sclera's albedo to the iris's at
+//   `place` by `iris`. Then scattered + focused * the caustic's lookup at `caustic_at` replaces
+//   saturate(n.l), and `ambient` multiplies ambient light.
+// Reconstructed: Brinck and Tang 2020, from the parts above.
+// Domain: position, iris_z finite; n, v, l, upper, lower of unit length; radius in (0, inf);
+//   light_radius in [0, 1]; reach in [0, inf).
+// Cost: about 167 ops, 20 transcendental.
+// Half precision: not safe (overflow or NaN).
+sf_effects_eyes_EyeShading sf_effects_eyes_eye_shading(
+    float3 position, float3 n, float3 v, float3 l, float iris_z, sf_effects_eyes_Lids lids,
+    float light_radius, float3 reach) {
+
+    float2 place = sf_effects_eyes_iris_position(position, n, v, iris_z, 1.336) * 0.1724138;
+    float iris = saturate((1.0 - length(position.xy) * 0.1724138) * 8.333333)
+        * (position.z > 0.0 ? 1.0 : 0.0);
+    sf_effects_eyes_LightPlane plane = sf_effects_eyes_light_plane(place, l);
+    float focused = iris * saturate(6.0 * l.z);
+    float3 scattered = sf_effects_eyes_sclera_light(
+        dot(n, l), saturate(reach * rsqrt(dot(position, position) + 1.0e-08)));
+    float3 unshadowed = sf_effects_eyes_lid_shadow(
+        position, l, lids, light_radius, reach * (1.0 - iris));
+    float limbus = lerp(1.0, sf_effects_eyes_eye_ambient_fit(length(place)), iris);
+    sf_effects_eyes_EyeShading result = {
+        place, iris, float3(plane.sin_tilt, plane.across, plane.along), focused * unshadowed,
+        scattered * unshadowed * (1.0 - iris),
+        limbus * sf_effects_eyes_lid_occlusion(position, lids)};
+    return result;
 }
 
 // Irradiance on the iris, with its caustic and limbus, in place of n.l. Its arguments come from

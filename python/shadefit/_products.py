@@ -9,13 +9,21 @@ from . import _core
 from ._fit import Fit
 from ._lut import Lut
 from .io.image_writers import encode_png
+from .io.lut_files import Table
 from .io.materialx import encode_materialx
 
 
 class Products:
     """One shader header and what goes with it: see cpp/include/shadefit/products/products.h."""
 
-    def __init__(self, core: _core.Products, files: Mapping[str, bytes] | None = None) -> None:
+    def __init__(
+        self,
+        core: _core.Products,
+        files: Mapping[str, bytes] | None = None,
+        tables: Sequence[Table] = (),
+    ) -> None:
+        #: Float textures that the formulas read by themselves, with no lookup function.
+        self.tables = tables
         self._core = core
         self._files = dict(files or {})
         self.name = core.header.name
@@ -45,7 +53,9 @@ class Products:
         return Products(self._core.half_forms())
 
     def with_luts(self, luts: Sequence[Lut]) -> "Products":
-        return Products(self._core.with_luts([lut._measured() for lut in luts]), self._files)
+        return Products(
+            self._core.with_luts([lut._measured() for lut in luts]), self._files, self.tables
+        )
 
     def files(self, flips_rows: bool = False) -> dict[str, bytes]:
         """The textures, and anything else, by their paths in the folder."""

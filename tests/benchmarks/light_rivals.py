@@ -8,7 +8,7 @@ import numpy as np
 from support.baked import default_headers
 from support.data import real_data
 from support.lobe_references import unit, view_at
-from support.ltc_rivals import rectangles_on
+from support.ltc_rivals import baked_table, rectangles_on
 from support.readers import Image, read_ktx2
 
 _SIGNATURE = (
@@ -56,7 +56,7 @@ _DIELECTRIC_TABLE = f"""{_SIGNATURE} {{
 def shaders():
     """By name: the code, and its images."""
     (header,) = default_headers("lights")
-    tables = [read_ktx2(header.files[f"luts/lights_ggx_table_{k}.ktx2"]) for k in (1, 2)]
+    tables = [read_ktx2(baked_table(f"ggx_table_{k}", "ktx2")) for k in (1, 2)]
     lobes = {
         "ggx": ("image0, linear_sampler, image1, linear_sampler, ", tables),
         "ggx_analytic": ("", []),

@@ -12,7 +12,9 @@ from shadefit.lights._shipped import KEPT, load_kept
 from support import ambient_references as ambient
 from support import ltc_rivals as rivals
 from support.baked import default_headers
+from support.data import real_data
 from support.lobe_references import ggx_samples, sky_grid, unit, view_at
+from support.readers import read_dds
 
 COSINE = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "magnitude": 1, "fresnel": 0}
 UP = (0, 0, 1)
@@ -150,9 +152,11 @@ def test_the_published_layout_can_replace_the_published_files():
         Recipe.parse({"lights": dict.fromkeys(keys, 0) | {"published_layout": True}})
     )
     first, second = (
-        np.frombuffer(header.files[f"luts/lights_ltc_{k}.dds"], "f2", offset=148).reshape(64, 64, 4)
+        np.frombuffer(header.files()[f"luts/ltc_{k}.dds"], "f2", offset=128).reshape(64, 64, 4)
         for k in (1, 2)
     )
+    published = real_data("ltc/ggx_ltc_1.dds").read_bytes()
+    assert header.files()["luts/ltc_1.dds"][76:88] == published[76:88]
     mu, roughness = rivals.scored_ggx_views(200, seed=2)
     inverses = [rivals.matrices_in(t, mu, roughness) for t in (rivals.published_table(1), first)]
     theirs, ours = rivals.ggx_variations(inverses, mu, roughness**2, roughness**2, 0 * mu)
@@ -160,6 +164,14 @@ def test_the_published_layout_can_replace_the_published_files():
     # The published terms were sampled, and are noisy at grazing views of smooth lobes.
     terms = np.s_[:60, 6:, [0, 1, 3]]
     assert second[terms] == pytest.approx(rivals.published_table(2)[terms], abs=0.02)
+
+
+def test_a_fit_saves_its_header_and_textures_for_an_engine(fresh, tmp_path):
+    fresh.save(tmp_path, "glsl", "dds", engine="panda3d")
+    assert "rectangle_light_fast" in (tmp_path / "ggx.glsl").read_text()
+    stored = np.frombuffer(read_dds((tmp_path / "ggx_table_2.dds").read_bytes()).levels[0], "f2")
+    texels = fresh.textures["ggx_table_2"]
+    assert np.array_equal(stored.reshape(*texels.shape[:2], 4)[::-1, :, :2], texels)
 
 
 def test_specular_occlusion_has_a_third_of_lagardes_error():

@@ -64,7 +64,7 @@ def test_filtered_anisotropy_beats_a_box_filter():
 
 @pytest.mark.parametrize(
     "material",
-    [preview.Fuzz(crush=1), preview.Skin(), preview.Wet(), preview.Aniso()],
+    [preview.Fuzz(crush=1), preview.Skin(), preview.Wet(), preview.Aniso([[[0, 0, 1]]], 0.3)],
     ids=lambda m: type(m).__name__,
 )
 def test_a_rectangle_and_an_environment_light_each_material_as_the_truth_does(material):

@@ -7,7 +7,7 @@ from shadefit import lights
 from support import gpu
 from support.baked import default_headers
 from support.lobe_references import ggx_samples, unit, view_at
-from support.ltc_rivals import covered, rectangles_on
+from support.ltc_rivals import baked_table, covered, rectangles_on
 from support.readers import read_dds, read_ktx2
 from support.shader_programs import program, vector_type
 
@@ -46,7 +46,7 @@ def test_lights_match_the_integral_of_the_brdf(name, language):
     rows, exact = scene(is_anisotropic)
     suffix, read = ("dds", read_dds) if language == "hlsl" else ("ktx2", read_ktx2)
     textures = next(f for f in header.formulas if f.name == f"{name}_lobe").textures
-    images = [read(header.files[f"luts/lights_{each.name}.{suffix}"]) for each in textures]
+    images = [read(baked_table(each.name, suffix)) for each in textures]
     vector = vector_type(language, 3)
     n, tangent, bitangent, v, *shape, numbers = (
         f"{vector}({', '.join(f'source[24u * i + {3 * k + lane}u]' for lane in range(3))})"

@@ -5,7 +5,9 @@ from scipy.interpolate import RegularGridInterpolator
 from scipy.optimize import minimize
 
 from shadefit import lights
+from shadefit.io.lut_files import encode_for
 
+from .baked import default_headers
 from .data import real_data
 from .lobe_references import ggx, ggx_samples, unit, view_at
 
@@ -14,6 +16,12 @@ def filtered(table, *coordinates):
     axes = [np.linspace(0, 1, side) for side in table.shape[: len(coordinates)]]
     points = np.stack(np.broadcast_arrays(*coordinates), axis=-1).clip(0, 1)
     return RegularGridInterpolator(axes, table.astype(float))(points)
+
+
+def baked_table(name, suffix):
+    """The file of one of our tables, from the default bake."""
+    (header,) = default_headers("lights")
+    return encode_for(f"a.{suffix}", next(table for table in header.tables if table.name == name))
 
 
 def published_table(number):

@@ -34,11 +34,17 @@ expr::Formula eye_shading(const Eye& eye, const expr::FunctionPtr& ambient) {
         sclera_light(dot(n, l), saturate(reach * inverse_sqrt(dot(position, position) + 1e-8))));
     LET(unshadowed, lid_shadow(position, l, lids, light_radius, reach * (1.0 - iris)));
     LET(limbus, lerp(Expr(1.0), invoke(ambient, length(place)), iris));
-    return EyeShading<Expr>{place, iris, {plane.sin_tilt, plane.across, plane.along}, focused * unshadowed, scattered * unshadowed * (1.0 - iris), limbus * lid_occlusion(position, lids)};
+    return EyeShading<Expr>{place,
+                            iris,
+                            {plane.sin_tilt, plane.across, plane.along},
+                            focused * unshadowed,
+                            scattered * unshadowed * (1.0 - iris),
+                            limbus * lid_occlusion(position, lids)};
   };
   const expr::About about{
       "The whole eye, in mm from its centre, looking along z. Blend the sclera's albedo to the "
-      "iris's at `place` by `iris`. Then scattered + focused * the caustic's lookup at `caustic_at` replaces saturate(n.l), and `ambient` multiplies ambient light.",
+      "iris's at `place` by `iris`. Then scattered + focused * the caustic's lookup at "
+      "`caustic_at` replaces saturate(n.l), and `ambient` multiplies ambient light.",
       expr::Provenance::reconstructed, "Brinck and Tang 2020, from the parts above"};
   return {expr::define("eye_shading", about, "position, n, v, l, iris_z, lids, light_radius, reach",
                        body),

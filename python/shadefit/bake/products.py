@@ -58,6 +58,11 @@ def files_of(header: Products, options: Options) -> dict[str, bytes]:
         for extension in options.luts.formats:
             path = f"{lut_stem(header, lut)}.{extension}"
             files[path] = encode_for(path, lut, f"{options.prefix}{header.name}_", options.engine)
+    for table in header.tables:
+        # Their values are signed, so PNG cannot hold them.
+        for extension in ("exr" if name == "png" else name for name in options.luts.formats):
+            path = f"luts/{header.name}_{table.name}.{extension}"
+            files[path] = encode_for(path, table, f"{options.prefix}{header.name}_", options.engine)
     return files
 
 

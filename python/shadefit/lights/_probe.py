@@ -89,7 +89,8 @@ class Probe:
         """A cube map of RGBA halves, or of floats if it is too bright for those."""
         fits_half = max(level.max() for level in self.levels) < np.finfo(np.float16).max
         faces = [level.astype(np.float16 if fits_half else np.float32) for level in self.levels]
-        return b"".join(choose("container", container, CONTAINERS)(Texture.from_cubes(faces)))
+        choose("container", container, dict.fromkeys(("dds", "ktx2")))
+        return b"".join(CONTAINERS[container](Texture.from_cubes(faces)))
 
     def save(self, path: PathLike) -> None:
         """Writes .dds or .ktx2, by the suffix."""

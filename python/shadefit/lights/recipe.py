@@ -9,8 +9,9 @@ from .._core import fuzz as _fuzz
 from .._core import ltc as _ltc
 from .._products import Products
 from .._recipes import schema_of, settings_of
+from ..io.containers import Texture, encode_dds
 from ..io.schema import DistinctNames, Schema
-from ..lobes._textured import texture_files
+from ..lobes._textured import StoredTable
 from ._shipped import fuzz_lobe, ltc_named, published_layout
 
 _Budget = Annotated[int, Field(ge=0)]
@@ -31,6 +32,12 @@ class Settings(Schema):
     published_layout: bool = False
 
 
+def _published_dds(texels: Any) -> bytes:
+    """The published files name RGBA16F by its Direct3D 9 code, and have no DX10 header."""
+    dds = encode_dds(Texture.from_arrays([texels]))
+    return dds[:84] + (113).to_bytes(4, "little") + dds[88:128] + dds[148:]
+
+
 def bake(settings: Settings) -> list[Products]:
     wanted = [
         ("ggx", lobes.GGX, "max_bytes", settings.ggx_bytes),
@@ -43,8 +50,7 @@ def bake(settings: Settings) -> list[Products]:
         wanted.append((lobe.name, lobe, "max_bytes", settings.fuzz_bytes))
     fitted = [ltc_named(name, lobe, **{kind: size}) for name, lobe, kind, size in wanted if size]
     textures = {name: texels for ltc in fitted for name, texels in ltc.textures.items()}
-    if settings.published_layout:
-        textures |= published_layout()
-    files = texture_files(textures, "dds") | texture_files(textures, "ktx2")
-    core = _ltc.lights_products([ltc._core for ltc in fitted])
-    return [Products(core, {f"luts/lights_{name}": content for name, content in files.items()})]
+    swapped = published_layout() if settings.published_layout else {}
+    files = {f"luts/{name}.dds": _published_dds(texels) for name, texels in swapped.items()}
+    tables = [StoredTable(*entry) for entry in (textures | swapped).items()]
+    return [Products(_ltc.lights_products([ltc._core for ltc in fitted]), files, tables)]

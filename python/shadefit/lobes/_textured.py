@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from .._arrays import Floats, choose
 from .._core import ltc as _ltc
-from ..io.containers import CONTAINERS, Texture
 from ..io.files import write_files
+from ..io.lut_files import encode_for
 from ._tracing import restored, state_of
 
 if TYPE_CHECKING:
@@ -36,12 +37,25 @@ def halves_of(textures: Iterable[_ltc.Texture]) -> Halves:
     return {texture.name: texture.texels.astype(np.float16) for texture in textures}
 
 
-def texture_files(textures: Halves, container: str) -> dict[str, bytes]:
-    encode = choose("container", container, CONTAINERS)
-    return {
-        f"{name}.{container}": b"".join(encode(Texture.from_arrays([texels])))
-        for name, texels in textures.items()
-    }
+@dataclass(frozen=True)
+class StoredTable:
+    """A texture of halves, as the writers of LUT files take it."""
+
+    name: str
+    texels: NDArray[np.float16]
+    texel = "float16"
+    fits_unorm = False
+
+    @property
+    def axis_names(self) -> list[str]:
+        return list("uvw"[: self.texels.ndim - 1])
+
+    @property
+    def data(self) -> NDArray[np.float64]:
+        return self.texels.astype(float)
+
+    def stored(self, texel: str | None = None) -> NDArray[Any]:
+        return self.texels.reshape(-1, *self.texels.shape[-3:]).astype(texel or self.texel)
 
 
 class _Textured:
@@ -66,11 +80,17 @@ class _Textured:
         return self._header.emit(language, prefix)
 
     def save(
-        self, folder: str | os.PathLike[str], language: str = "hlsl", container: str = "dds"
+        self,
+        folder: str | os.PathLike[str],
+        language: str = "hlsl",
+        container: str = "dds",
+        engine: str | None = None,
     ) -> None:
-        """Writes the header, and the textures as "dds" or "ktx2", into a folder."""
+        """Writes the header, and the textures as "dds", "ktx2", "ktx" or "exr", into a folder."""
         code = self.emit(language).encode()
-        files = texture_files(self.textures, container)
+        choose("container", container, dict.fromkeys(("dds", "ktx2", "ktx", "exr")))
+        tables = {f"{name}.{container}": StoredTable(name, x) for name, x in self.textures.items()}
+        files = {path: encode_for(path, table, engine=engine) for path, table in tables.items()}
         files[f"{self._header.name}.{_core.SUFFIXES[language]}"] = code
         write_files({Path(folder) / name: content for name, content in files.items()})
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from .. import _core, aniso, fuzz, lights, lobes, optics, skin, wet
 from .._arrays import choose
-from ._gpu import BITANGENT, GLOSS_NORMAL, N, PLACE, STAIN, TANGENT, TENSOR, Shader
+from ._gpu import BITANGENT, GLOSS_NORMAL, PLACE, STAIN, TANGENT, TENSOR, N, Shader
 from ._lighting import Beams, Lighting, header_of
 from ._surfaces import VIEW, bumped, ggx_under, noise, summed, unit, within
 
@@ -314,15 +314,24 @@ class Aniso:
     def truth(self, pixels: Any, lighting: Lighting) -> Any:
         """The mean highlight of the map's texels, or of 32 that stand for them."""
         normals = np.reshape(self.normal, (-1, 3))
-        ranks = np.unique(((np.arange(32) + 0.5) / 32 * len(normals)).astype(int))
+        ranks = ((np.arange(32) + 0.5) / 32 * len(normals)).astype(int)
         normals = normals[np.argsort(normals[:, 0])[ranks]].astype(np.float32)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         axes, size = pixels[:, [TANGENT, BITANGENT, N]], self.alpha**2
         frames = [(*vars(aniso.frame_of(n)).values(), n, size, size, size) for n in normals]
 
-        def highlight(u: Any) -> Any:
-            light = u @ axes.mT
-            return sum(aniso.highlight(light, axes[:, None, :, 2], *frame) for frame in frames)
+        def under(beams: Beams, chosen: list[Any]) -> Any:
+            def highlight(u: Any) -> Any:
+                light = u @ axes.mT
+                return sum(aniso.highlight(light, axes[:, None, :, 2], *frame) for frame in chosen)
 
-        beams: Beams = lighting.beams(max(1.5 * self.alpha, 0.08))
-        return np.asarray(self.colour) * summed(beams, highlight) / len(normals)
+            return summed(beams, highlight) / len(chosen)
+
+        spacing = max(self.alpha, 0.05)
+        total = under(dataclasses.replace(lighting, ambient=0).beams(spacing), frames)
+        # Four neighbouring normals share out the environment's many beams.
+        directions, fluxes = dataclasses.replace(lighting, light=0).beams(spacing)
+        turns = np.random.default_rng(0).permutation(len(fluxes)) % 4
+        for k in range(4 if lighting.ambient else 0):
+            total += under(Beams(directions[turns == k], fluxes[turns == k]), frames[k::4])
+        return np.asarray(self.colour) * total

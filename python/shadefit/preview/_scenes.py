@@ -64,7 +64,9 @@ _EYEBALL_RADIUS, _LID_RADIUS = 12.0, 13.4
 @functools.lru_cache(maxsize=4)
 def _eye_parts(eye: effects.Eye) -> Shader:
     table = eye.caustic_lut()
-    return Shader(header_of("eyes", eye.shading, table.lookup), textures={"caustic": table.stored()[0]})
+    return Shader(
+        header_of("eyes", eye.shading, table.lookup), textures={"caustic": table.stored()}
+    )
 
 
 _EYE_HELPERS = """
@@ -140,7 +142,8 @@ class Eye(Scene):
                                   face_height(at + step.yx) - face_height(at - step.yx)) / 0.08;
                 let normal = normalize(vec3f(-slope, 1.0));
                 let hairs = noise(vec2f(0.55 * at.x / (1.0 + 0.12 * beyond_lids(at)), 0.0)).z;
-                let lashes = smoothstep(0.0, 3.0, at.y) * smoothstep(0.2, -0.5, beyond_lids(at) - 5.0 * hairs * hairs * hairs);
+                let lashes = smoothstep(0.0, 3.0, at.y)
+                    * smoothstep(0.2, -0.5, beyond_lids(at) - 5.0 * hairs * hairs * hairs);
                 let margin = exp(-1.8 * beyond_lids(at));
                 let albedo = mix(vec3f(0.56, 0.33, 0.24), vec3f(0.42, 0.13, 0.11), margin)
                     * (0.85 + 0.3 * noise(0.03 * at).w) * (1.0 - 0.9 * lashes);
@@ -191,7 +194,8 @@ class Rain(Scene):
         body = """
             let uv = 0.3 * vec2f(place.x, -place.y);
             let step = vec2f(0.002, 0.0);
-            let slope = vec2f(water(uv + step) - water(uv - step), water(uv - step.yx) - water(uv + step.yx));
+            let slope = vec2f(water(uv + step) - water(uv - step),
+                              water(uv - step.yx) - water(uv + step.yx));
             let normal = normalize(vec3f(-1.3 * slope, 1.0));
             let here = rain(uv);
             let clear = smoothstep(0.0, 0.25, max(here.cleared, 2.0 * here.drops));

@@ -211,8 +211,9 @@ T disc_light(LtcLobe<T> lobe, Vec3<T> n, Vec3<T> centre, Vec3<T> half_x, Vec3<T>
   LET(offset, dot(uv, c));
   LET(volume, offset * offset);
   LET(depth, cone_depth(trace, dot(uv, uv) - dot(cu, cu) - dot(cv, cv), volume));
+  // The guard makes a disc dark when it is seen exactly edge on.
   LET(form_factor,
-      sqrt(saturate(volume / (volume + depth * depth * abs(trace + 2.0 * depth) + 1e-36))));
+      sqrt(saturate(volume / (volume + depth * depth * abs(trace + 2.0 * depth) + 1e-18))));
   // The division keeps the square of the axis within a float.
   LET(axis, (depth * (depth * c + cross(u, cu) + cross(v, cv)) + offset * uv) / (depth + 1e-15));
   LET(cosine, clamp(axis.z * inverse_sqrt(dot(axis, axis) + 1e-36), -1.0, 1.0));
