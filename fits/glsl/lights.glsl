@@ -523,7 +523,7 @@ float sf_lights_disc_light(
     float offset = dot(uv, c);
     float volume = offset * offset;
     float depth = sf_lights_cone_depth(trace, dot(uv, uv) - dot(cu, cu) - dot(cv, cv), volume);
-    float ratio = volume / (volume + depth * depth * abs(trace + 2.0 * depth) + 1.0e-36);
+    float ratio = volume / (volume + depth * depth * abs(trace + 2.0 * depth) + 1.0e-18);
     float form_factor = sqrt(clamp(ratio, 0.0, 1.0));
     vec3 axis = (depth * (depth * c + cross(u, cu) + cross(v, cv)) + offset * uv)
         / (depth + 1.0e-15);
