@@ -29,14 +29,29 @@ def executed(path: Path, folder: Path) -> Any:
     return client.execute()
 
 
-def _smaller(png: str) -> bytes:
-    """A palette suits a plot. It would put bands into a shaded picture, so those stay as they are."""
-    image, stream = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB"), io.BytesIO()
-    is_plot = image.getcolors(4096) is not None
-    (image.quantize(256, Image.Quantize.FASTOCTREE) if is_plot else image).save(
-        stream, "png", optimize=True
-    )
+def _encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
+    stream = io.BytesIO()
+    image.save(stream, kind, optimize=True, **options)
     return stream.getvalue()
+
+
+def _shrink(data: dict[str, Any], picture: str | None) -> None:
+    """A plot, which is mostly paper, gets a palette. That would band a shaded picture, so it is JPEG."""
+    image = Image.open(io.BytesIO(base64.b64decode(data.pop("image/png")))).convert("RGB")
+    if image.convert("L").histogram()[255] > 0.8 * image.width * image.height:
+        image = image.quantize(256, Image.Quantize.MAXCOVERAGE)
+        data["image/png"] = base64.b64encode(_encoded(image, "png")).decode()
+    else:
+        content = _encoded(image, "jpeg", quality=90, subsampling=0)
+        data["image/jpeg"] = base64.b64encode(content).decode()
+    if picture:
+        (ROOT / "docs/pictures" / f"{picture}.png").write_bytes(_encoded(image, "png"))
+
+
+def _is_live(output: Any) -> bool:
+    """A slider or a progress bar, which means nothing without a kernel."""
+    is_widget = "application/vnd.jupyter.widget-view+json" in output.get("data", {})
+    return is_widget or output.get("name") == "stderr"
 
 
 def refresh(path: Path) -> None:
@@ -44,19 +59,12 @@ def refresh(path: Path) -> None:
         notebook = executed(path, Path(folder))
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        cell.outputs = [
-            output
-            for output in cell.outputs
-            if "application/vnd.jupyter.widget-view+json" not in output.get("data", {})
-        ]
+        cell.outputs = [output for output in cell.outputs if not _is_live(output)]
         for output in cell.outputs:
             if output.output_type == "error":
                 raise RuntimeError(f"{path.name}: {output.ename}: {output.evalue}")
             if "image/png" in output.get("data", {}):
-                png = _smaller(output.data["image/png"])
-                output.data["image/png"] = base64.b64encode(png).decode()
-                if name := cell.metadata.get("picture"):
-                    (ROOT / "docs/pictures" / f"{name}.png").write_bytes(png)
+                _shrink(output.data, cell.metadata.get("picture"))
     nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
 
 

@@ -6,6 +6,7 @@ from scipy import integrate, optimize
 import shadefit
 from shadefit import fuzz
 from support.memory_limit import limit_note
+from support.numpy_twin import numpy_twin
 from support.timing import Row, best_time, compare
 
 RNG = np.random.default_rng(11)
@@ -142,7 +143,20 @@ def slab_rows():
     gap, error = np.abs(theirs() - ours().albedo).max(), ours().albedo_error.max()
     note = f"albedos within {gap:.1g}; our standard error is {error:.1g}"
     assert gap < 8 * error, note
-    yield compare("Path-traced slab, 10⁶ paths", ours, "Mitsuba 3 volpath (LLVM)", theirs, 2, note)
+    yield compare("Path-traced slab, 10⁶ paths", ours, "Mitsuba 3 volpath (LLVM)", theirs, 20, note)
+
+
+def material_rows():
+    light = fuzz.CRUSHED_VELVET.direct_light
+    vectors = [directions(10**6).astype("f4") for _ in range(4)]
+    twin, lanes = numpy_twin(light), [lane for w in vectors for lane in w.T.copy()]
+    yield compare(
+        "crushed velvet, 10⁶ float32",
+        lambda: light(*vectors, 0.9, 0.2),
+        "NumPy",
+        lambda: twin(*lanes, *[0.9] * 3, *[0.2] * 3),
+        10,
+    )
 
 
 def fit_rows():
@@ -181,4 +195,5 @@ def rows():
     yield from p_s_rows()
     yield from mitsuba_rows()
     yield from slab_rows()
+    yield from material_rows()
     yield from fit_rows()

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import igl
 import numpy as np
+from scipy.spatial import KDTree
 
 from shadefit import skin
+from shadefit.skin.plot import face_relief
 from support.meshes import torus
 from support.native import compiled
-from support.timing import Row, best_time
+from support.timing import Row, best_time, compare
 
 
 def lut_rows():
@@ -54,8 +56,33 @@ def curvature_row(around, jitter, target):
     return Row(task, times[0], "libigl, radius 2", times[1], target, note)
 
 
+def mesh_row():
+    """The peer adds up the vertices within four standard deviations of the widest Gaussian."""
+    profile, face = skin.Profile.deon_luebke(), skin.curvature(*face_relief(200))
+    light, points = np.array([0.8, 0, 0.6]), face.vertices[::10]
+    variances, weights = profile.params["variances"], profile.params["weights"]
+
+    def peer():
+        pairs = KDTree(points).sparse_distance_matrix(
+            KDTree(face.vertices), 11, output_type="ndarray"
+        )
+        radii = np.linspace(0, 11, 2048)
+        table = np.exp(-(radii[:, None] ** 2) / (2 * variances)) / variances @ weights
+        near = np.rint(pairs["v"] * (2047 / 11)).astype(int)
+        lit = (face.normals @ light).clip(0)[pairs["j"]]
+        shares = table.T[:, near] * face.area[pairs["j"]]
+        return [np.bincount(pairs["i"], w * lit) / np.bincount(pairs["i"], w) for w in shares]
+
+    def ours():
+        return skin.diffuse_on_mesh(profile, face, light, points)
+
+    note = f"RMS difference {np.sqrt(np.mean((ours().T - peer()) ** 2)):.1g}"
+    return compare("skin's integral at 4,000 points of a mesh", ours, "SciPy KDTree", peer, 2, note)
+
+
 def rows():
     yield from lut_rows()
+    yield mesh_row()
     for around, target in ((100, None), (1000, 30)):
         for jitter in (0.0, 0.3):
             yield curvature_row(around, jitter, target)

@@ -8,7 +8,17 @@ from support.numpy_twin import numpy_twin
 from support.timing import compare
 
 
+def coat_row():
+    gloss = wet.Coat().gloss
+    lanes = np.array(gloss.sample_domain(10**6, seed=0), np.float32)
+    twin, arguments = numpy_twin(gloss), (*lanes[:3], lanes[3:6].T.copy(), *lanes[6:])
+    return compare(
+        "coated gloss, 10⁶ float32", lambda: gloss(*arguments), "NumPy", lambda: twin(*lanes), 10
+    )
+
+
 def rows():
+    yield coat_row()
     rng = np.random.default_rng(0)
     albedo, normal = rng.random((2, 2048, 2048, 3), np.float32)
     roughness, wetness, porosity = rng.random((3, 2048, 2048), np.float32)

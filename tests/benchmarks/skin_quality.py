@@ -25,7 +25,18 @@ def meshes():
     yield "head", skin.curvature(head.attributes["POSITION"], head.triangles)
 
 
+def print_media():
+    """The colour that each albedo gives back, by inverting the exact half-space."""
+    colours = np.linspace(0.01, 0.99, 197)
+    s = 4.09712 + 4.20863 * colours - np.sqrt(9.59217 + 41.6808 * colours + 17.7126 * colours**2)
+    fine = np.linspace(0, 1, 2001)
+    exact = skin.exact_medium_albedo(fine)
+    for name, albedo in {"ours": skin.medium_albedo(colours), "van de Hulst": 1 - s * s}.items():
+        print(f"{name}: {np.abs(np.interp(albedo, exact, fine) - colours).max():.2g}")
+
+
 def main():
+    print_media()
     for name, profile in PROFILES.items():
         for shape, mesh in meshes():
             errors = mesh_errors(profile, mesh, blurs=(0, 1.5, 2.7), count=8000)

@@ -15,8 +15,8 @@ L, V = random_hemisphere(40), random_hemisphere(40, seed=1)
 
 def test_the_coat_has_under_half_of_openpbrs_errors():
     rows = [errors_of(WATER, *case, side=8) for case in random_cases(16, seed=3)]
-    ours, theirs = (np.mean([row[name] for row in rows], axis=0) for name in ("ours", "OpenPBR"))
-    assert np.all(ours < theirs / 2)
+    means = {name: np.mean([row[name] for row in rows], axis=0) for name in rows[0]}
+    assert np.all(means["ours"] < np.minimum(means["OpenPBR"], means["OpenPBR, proposed"]) / 2)
 
 
 @pytest.mark.parametrize("coat", [WATER, wet.Coat(2.0)], ids=repr)

@@ -73,11 +73,11 @@ def errors_of(coat, cosine, roughness, coat_roughness, side=10):
     lobes = {
         "ours": (ours, coat.gloss(cosine, views[:, 2], (views @ light).clip(-1, 1), F0, *shape)),
         "GGX at our roughness": (ours, plain_ggx(light, views, coat.roughness(*shape))),
-        "OpenPBR": (
-            theirs,
-            plain_ggx(light, views, min(1, roughness**4 + 2 * coat_roughness**4) ** 0.25),
-        ),
     }
+    # The second weight is what OpenPBR's authors propose for its next version.
+    for name, weight in {"OpenPBR": 2, "OpenPBR, proposed": 1 - 1 / coat.ior}.items():
+        widened = min(1, roughness**4 + weight * coat_roughness**4) ** 0.25
+        lobes[name] = theirs, plain_ggx(light, views, widened)
     return {name: (np.abs(a - albedo).mean(), variation(lobe)) for name, (a, lobe) in lobes.items()}
 
 

@@ -25,7 +25,7 @@ def _ggx_arguments(level: Level) -> tuple[Floats, ...]:
     return tangent, np.cross(level.normal, tangent), level.normal, *alphas
 
 
-def ndf_from_above(level: Level, side: int = 160) -> Floats:
+def ndf_from_above(level: Level, side: int = 256) -> Floats:
     """The mean over a level's texels of D(m) m.n, on the hemisphere seen down z."""
     y, x = np.meshgrid(np.linspace(1, -1, side), np.linspace(-1, 1, side), indexing="ij")
     inside = x * x + y * y < 1
@@ -60,7 +60,7 @@ def plot_ellipsoid(alpha_t: float, alpha_b: float) -> Figure:
     ndf = FORMULAS["ggx_distribution"](upper, alpha_t**2, alpha_b**2, alpha_t * alpha_b)
     for each, values in zip(axes[1:], (ndf, ndf * (m[2] > 0)), strict=True):
         colours = colormaps["inferno"](np.sqrt(values / ndf.max()))
-        each.plot_surface(*m, facecolors=colours, rstride=1, cstride=1, shade=False, linewidth=0)
+        each.plot_surface(*m, facecolors=colours, rstride=1, cstride=1, shade=False, antialiased=False)
     for each, title in zip(axes, ("ellipsoid", "SGGX NDF", "GGX NDF: the upper half"), strict=True):
         each.set(title=title, xlim=(-1, 1), ylim=(-1, 1), zlim=(-1, 1))
         each.set_box_aspect((1, 1, 1), zoom=1.3)

@@ -33,15 +33,15 @@ def _lobe(phase: str, u: Any, v: Any, density: float, spread: float, tilt: float
 
 def polar_lobes(
     phases: Sequence[str] = tuple(_TITLES),
-    views: Sequence[float] = (0.0, np.pi / 6, np.pi / 4),
-    density: float = 0.02,
+    views: Sequence[float] = (0.0, np.pi / 4, np.pi * 7 / 18),
+    density: float = 0.2,
     spread: float = 0.2,
     tilt: float = 0.0,
 ) -> Figure:
     """f_s cos over the light's angle, for each view, against a dashed cosine. Dots mark the views."""
     angle = np.linspace(-np.pi / 2, np.pi / 2, 361)
     rim = np.array([np.sin(angle), np.cos(angle)])
-    figure, all_axes = panels(len(phases), size=(3.6, 2.7))
+    figure, all_axes = panels(len(phases), size=(4.2, 3.2))
     for axes, phase in zip(all_axes, phases, strict=True):
         axes.set(title=choose("phase", phase, _TITLES), aspect=1, xticks=[], yticks=[])
         lobes = [
@@ -54,7 +54,8 @@ def polar_lobes(
         axes.plot(*(np.cos(angle) * rim), "k--", lw=1, label="cosine")
         axes.fill(*rim, color="0.95", zorder=0)
         axes.set(xlabel=f"f cos at the rim: {peak:.2g}", frame_on=False)
-    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    entries = all_axes[0].get_legend_handles_labels()
+    figure.legend(*entries, loc="outside lower center", ncols=2 * len(phases))
     return figure
 
 

@@ -27,7 +27,7 @@ def plot_fresnel_zones(indices: Mapping[str, Sequence[complex]]) -> Figure:
             style = ("-", "--", ":")[count % 3]
             for curve, colour in zip(curves.T, colours, strict=True):
                 (line,) = axes.plot(place(degrees), curve, style, color=colour, lw=1.2)
-            line.set_label(plain(name))
+            line.set_label(plain(name) + " (R, G, B)" * (len(index) == 3))
         axes.margins(x=0)
     for name, ends in _ZONES.items():
         left.text(np.mean(ends), 1.01, name, ha="center", va="bottom", fontsize=9)

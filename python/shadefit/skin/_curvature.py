@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Doubles = NDArray[np.float64]
 
-#: In mm. For human skin, this brings the LUT nearest to the integral over a mesh.
+#: In mm. It smooths a scan's noise, and leaves the LUT within 2% of its least error on a mesh.
 BLUR = 1.5
 
 _formulas = {formula.name: formula for formula in _skin.mesh_formulas()}
