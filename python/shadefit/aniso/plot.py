@@ -60,7 +60,9 @@ def plot_ellipsoid(alpha_t: float, alpha_b: float) -> Figure:
     ndf = FORMULAS["ggx_distribution"](upper, alpha_t**2, alpha_b**2, alpha_t * alpha_b)
     for each, values in zip(axes[1:], (ndf, ndf * (m[2] > 0)), strict=True):
         colours = colormaps["inferno"](np.sqrt(values / ndf.max()))
-        each.plot_surface(*m, facecolors=colours, rstride=1, cstride=1, shade=False, antialiased=False)
+        each.plot_surface(
+            *m, facecolors=colours, rstride=1, cstride=1, shade=False, antialiased=False
+        )
     for each, title in zip(axes, ("ellipsoid", "SGGX NDF", "GGX NDF: the upper half"), strict=True):
         each.set(title=title, xlim=(-1, 1), ylim=(-1, 1), zlim=(-1, 1))
         each.set_box_aspect((1, 1, 1), zoom=1.3)
