@@ -53,8 +53,8 @@ def emitted(header, language):
 
 def further_headers(language):
     """Those in half precision, and one for each three taken names, with those as its inputs."""
-    # Chromium's software renderer has no f16.
-    for header in HALVES * (language in ("glsl", "hlsl")):
+    # WebGL has no half types, and neither has Chromium's software renderer for WebGPU.
+    for header in HALVES * (language == "hlsl"):
         yield header.name, header.emit(language)
     names = TAKEN_NAMES.split()
     for first in range(0, len(names), 3):

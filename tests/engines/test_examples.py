@@ -14,8 +14,15 @@ from support.data import ROOT
 from support.engines import INSIDE, bake_for, run_python
 
 EXAMPLES = ROOT / "examples"
-LIGHTING = preview.Lighting(np.arctan2(-0.8, 0.48), np.arcsin(0.36), ambient=0.0)
-SKIN = preview.Skin(curvature="mean")
+LIGHTING = preview.Lighting(np.arctan2(-0.8, 0.48), np.arcsin(0.36), light=1, ambient=0, size=0)
+
+
+class SkinWithoutBlotches(preview.Skin):
+    def dressed(self, pixels):
+        return pixels
+
+
+SKIN = SkinWithoutBlotches(albedo=(0.62, 0.42, 0.33), curvature="mean", specular=0)
 
 
 def assert_shows(picture, look, is_srgb=False):

@@ -195,6 +195,12 @@ def test_a_recipes_engine_chooses_its_files(tmp_path, engine, header, lut):
     assert not stale_files(recipe, tmp_path)
 
 
+def test_webgl_gets_no_header_with_half_types(tmp_path):
+    bake(Recipe.parse({"engine": "threejs", "aniso": {}}), tmp_path)
+    assert not any("#extension" in path.read_text() for path in tmp_path.glob("shaders/*/*"))
+    assert (tmp_path / "shaders/glsl/aniso.glsl").exists()
+
+
 def test_a_recipes_own_choices_and_its_materials_follow_it(ramp):
     aniso_table = {"materials": [{"normal": str(ramp[0]), "roughness": 0.5}]}
     recipe = Recipe.parse({"engine": "unity", "languages": ["glsl"], "aniso": aniso_table})

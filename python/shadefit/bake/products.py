@@ -50,7 +50,7 @@ def files_of(header: Products, options: Options) -> dict[str, bytes]:
         texts = {stem: header.emit(language, options.prefix, options.luts.embed)}
         if (header.fits or header.constants) and language in SUFFIXES:
             texts[f"{stem}_constants"] = header.emit_constants(language, options.prefix)
-        if language in _WITH_HALVES and header.name in _HALVED:
+        if engine.has_halves and language in _WITH_HALVES and header.name in _HALVED:
             half = header.half_forms
             texts[f"shaders/{language}/{half.name}"] = half.emit(language, options.prefix)
         files |= {f"{name}.{suffix}": text.encode() for name, text in texts.items()}

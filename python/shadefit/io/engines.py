@@ -24,6 +24,8 @@ class Engine:
     #: The texel formats that it loads from the container. Others become one of its RGBA formats.
     formats: Set[str]
     header_suffix: str | None = None
+    #: Whether it compiles the headers in half precision. In GLSL, only Vulkan does.
+    has_halves: bool = True
     #: File formats whose last row a header's function would read at v = 0.
     flipped_formats: Set[str] = frozenset()
     #: Whether a mesh's v is 0 at the bottom of an image.
@@ -84,12 +86,12 @@ ENGINES = {
     # Its KTX2Loader takes BC3 for BC2.
     "threejs": Engine(
         ("glsl",), "ktx2", "ktx2", _named("bc1", "bc4", "bc5", "bc7") | _FLOATS,
-        flipped_formats=_IMAGES,
+        has_halves=False, flipped_formats=_IMAGES,
     ),
-    "filament": Engine(("glsl",), "ktx", "ktx", _FLOATS, vertex_attribute="COLOR_0"),
+    "filament": Engine(("glsl",), "ktx", "ktx", _FLOATS, has_halves=False, vertex_attribute="COLOR_0"),
     "panda3d": Engine(
         ("glsl",), "dds", "dds", _named("bc1", "bc3", "bc4", "bc5") | _FLOATS,
-        flipped_formats=_IMAGES | {"dds"}, v_is_up=True,
+        has_halves=False, flipped_formats=_IMAGES | {"dds"}, v_is_up=True,
     ),
 }  # fmt: skip
 
