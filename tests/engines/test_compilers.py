@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import os
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -132,6 +133,13 @@ def test_cpp_after_windows_h(tmp_path):
     assert output_of("x86_64-w64-mingw32-g++", *flags, source) == ""
 
 
+def tables_of(header):
+    """Its other textures, as batches take LUTs. Random texels of another size would show the wrap mode."""
+    for table in header.tables:
+        extras = {key: getattr(table, key) for key in ("name", "texel", "axis_names", "stored")}
+        yield SimpleNamespace(texture=table.texels, **extras)
+
+
 def osl_program(header, batch, path):
     text, blocks, read, written = emitted(header, "osl"), [], 0, 0
     pattern = f'"@{path.stem} %d %.9g\\n"'
@@ -147,7 +155,7 @@ def osl_program(header, batch, path):
     numbers = np.concatenate(batch.inputs).ravel()
     images = ""
     for index, texels in enumerate(batch.textures):
-        padded = np.pad(texels, [(0, 0), (0, 0), (0, max(0, 3 - texels.shape[2]))])
+        padded = np.pad(texels, [(0, 0)] * (texels.ndim - 1) + [(0, max(0, 3 - texels.shape[-1]))])
         path.with_suffix(f".{index}.exr").write_bytes(encode_exr(padded))
         images += f'string image{index} = "{path.with_suffix(f".{index}.exr")}";\n'
     path.write_text(f"""{text}{header.emit_constants("osl")}
@@ -165,9 +173,11 @@ Light = emission();
 @pytest.mark.parametrize("header", HEADERS, ids=lambda header: header.name)
 def test_osl_runs_in_cycles(header, tmp_path):
     batches = {}
-    for index, whole in enumerate(batches_of(header.functions(), header.luts)):
-        # OSL reads no table in three dimensions, and its textures always repeat.
-        if whole.wrap == "repeat" and all(texels.ndim == 3 for texels in whole.textures):
+    for index, whole in enumerate(
+        batches_of(header.functions(), [*header.luts, *tables_of(header)])
+    ):
+        # OSL's textures always repeat, and only the screen-space blur needs a clamp.
+        if not whole.formulas[0].name.endswith("_blur"):
             lists = {key: getattr(whole, key) for key in ("inputs", "exact", "uncertainty")}
             few = {
                 key: [np.array(a)[:, -OSL_POINTS:] for a in value] for key, value in lists.items()

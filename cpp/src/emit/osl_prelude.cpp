@@ -67,11 +67,18 @@ shadefit_float4 shadefit_sample(string file, shadefit_float2 at) {
     return shadefit_float4(rgb[0], rgb[1], rgb[2], alpha);
 }
 
-// A table in three dimensions has no image file that OSL can read, so use its embedded form.
+// A table in three dimensions is an EXR of slices, one below the other. The file says how many.
 shadefit_float4 shadefit_sample(string file, vector at) {
-    float alpha = 1.0;
-    color rgb = texture3d(file, point(at), "interp", "linear", "alpha", alpha);
-    return shadefit_float4(rgb[0], rgb[1], rgb[2], alpha);
+    int slices = 0;
+    if (!gettextureinfo(file, "slices", slices)) {
+        error("%s is not an EXR of a table in three dimensions", file);
+    }
+    float depth = clamp(at.z * slices - 0.5, 0.0, slices - 1.0);
+    float upper = floor(depth);
+    float lower = min(upper + 1.0, slices - 1.0);
+    shadefit_float4 a = shadefit_sample(file, shadefit_float2(at.x, (upper + at.y) / slices));
+    shadefit_float4 b = shadefit_sample(file, shadefit_float2(at.x, (lower + at.y) / slices));
+    return a + (b - a) * (depth - upper);
 }
 #endif
 )";

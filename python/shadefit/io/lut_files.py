@@ -48,14 +48,14 @@ class _ForEngine:
         return np.pad(stored, [(0, 0)] * 3 + [(0, max(0, 3 - stored.shape[3]))])
 
 
-def _texture(lut: Table) -> Texture:
-    stored = lut.stored()
-    return Texture.from_arrays([stored if len(lut.axis_names) == 3 else stored[0]])
-
-
-def _stacked(lut: Table, texel: str) -> NDArray[Any]:
+def _texels(lut: Table, texel: str | None = None) -> NDArray[Any]:
+    """A volume, or else one image."""
     stored = lut.stored(texel)
-    return stored.reshape(-1, *stored.shape[2:])
+    return stored if len(lut.axis_names) == 3 else stored[0]
+
+
+def _texture(lut: Table) -> Texture:
+    return Texture.from_arrays([_texels(lut)])
 
 
 def _png(lut: Table) -> bytes:
@@ -64,7 +64,7 @@ def _png(lut: Table) -> bytes:
             f"{lut.name} runs from {lut.data.min():.3g} to {lut.data.max():.3g}, and PNG holds "
             "only [0, 1]: save and emit lut.normalised(), or use a float format"
         )
-    return encode_png(_stacked(lut, "unorm16"))
+    return encode_png(np.concatenate(lut.stored("unorm16")))
 
 
 def _npy(lut: Table) -> bytes:
@@ -95,9 +95,7 @@ ENCODERS: dict[str, Callable[[Table], bytes]] = {
     "dds": lambda lut: encode_dds(_texture(lut)),
     "ktx2": lambda lut: encode_ktx2(_texture(lut)),
     "ktx": lambda lut: b"".join(CONTAINERS["ktx"](_texture(_ForEngine(lut, False)))),
-    "exr": lambda lut: encode_exr(
-        _stacked(lut, "float16" if lut.texel == "float16" else "float32")
-    ),
+    "exr": lambda lut: encode_exr(_texels(lut, "float16" if lut.texel == "float16" else "float32")),
     "png": _png,
     "npy": _npy,
     "h": _c_array,
