@@ -30,6 +30,8 @@ fetch_ceres() {
   # A third party's repository may have no sources.
   "${apt[@]}" update || true
   (cd "$work" && "${apt[@]}" source ceres-solver && mv ceres-solver-*/ ceres)
+  # One header has no include guard, which a unity build needs.
+  sed -i '$a #pragma once' "$work"/ceres/internal/ceres/*.h
 }
 
 headers=$work/headers
