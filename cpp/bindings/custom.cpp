@@ -113,6 +113,7 @@ SHADEFIT_TOPIC(custom) {
   using bindings::long_call;
   bindings::bind_tracing(m);
   bindings::bind_fitting(m);
+  m.attr("MAX_TEXELS") = lut::kMaxTexels;
 
   py::class_<search::Options>(m, "SearchOptions")
       .def(py::init<int, int, double, std::uint64_t, std::uint64_t, int,

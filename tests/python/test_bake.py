@@ -37,12 +37,12 @@ def in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def quick_report(monkeypatch):
     monkeypatch.setattr("shadefit.bake.report.png_of", lambda figure, dpi: b"")
-    monkeypatch.setattr("shadefit.bake.products._HALVED", set())
 
 
 @pytest.fixture
 def fitted_once(quick_report, monkeypatch):
     """For tests of what happens to files, which would otherwise spend their time on the same fits."""
+    monkeypatch.setattr("shadefit.bake.products._HALVED", set())
     monkeypatch.setattr("shadefit.fuzz.recipe.bake", lambda s: _fuzz_products(s.model_dump_json()))
 
 

@@ -82,8 +82,9 @@ def test_high_degrees_and_far_domains_keep_their_digits():
             np.polynomial.Chebyshev.interpolate(target, degree, ends)(x) - target(x)
         ).max()
         found = fit(polynomial(degree), target, {"x": ends})
-        assert np.abs(found(x) - target(x)).max() <= 1.001 * found.max_error + 1e-14 < rival
-        assert found.float32_error < found.max_error + 4 * np.spacing(np.float32(target(x).max()))
+        in_double = np.abs(found(x) - target(x)).max()
+        assert in_double < rival
+        assert in_double < found.max_error < in_double + 4 * np.spacing(np.float32(target(x).max()))
 
 
 def test_a_rational_fit_has_no_pole_and_runs_as_a_shader():
@@ -97,9 +98,9 @@ def test_a_rational_fit_has_no_pole_and_runs_as_a_shader():
 
 def test_relative_error_weights_and_exact_points():
     relative = fit(polynomial(4), lambda x: np.exp(-5 * x), UNIT, relative=True)
-    assert np.abs(relative(X) / np.exp(-5 * X) - 1).max() == pytest.approx(
-        relative.max_error, rel=1e-3
-    )
+    in_double = np.abs(relative(X) / np.exp(-5 * X) - 1).max()
+    # The stated error is that of float32, whose rounding of terms near 1 is divided by exp(-5).
+    assert in_double <= relative.max_error <= in_double + 4 * 2.0**-23 / np.exp(-5)
     weighted = fit(polynomial(4), lambda x: np.exp(-5 * x), UNIT, weights=lambda x: np.exp(5 * x))
     assert_allclose(weighted(X), relative(X), atol=1e-5)
     pinned = fit(rational(1, 1), np.sqrt, UNIT, exact={0: 0, 1: 1})
@@ -118,7 +119,8 @@ def test_range_and_monotonicity_hold_everywhere(as_table):
     assert free.min() < -0.01 and np.diff(free).min() < 0
     held = fit(polynomial(7), target, UNIT, bounds=(0, 1), monotonic={"x": "increasing"})
     assert held(X).min() >= -1e-7 and held(X).max() <= 1 + 1e-7 and np.diff(held(X)).min() >= -1e-10
-    assert held.max_error < 0.25
+    at = rows if as_table else X
+    assert np.abs(held(at) - step(at)).max() <= min(held.max_error, 0.25)
 
 
 def test_tables_come_as_files_dicts_and_grids(tmp_path):
@@ -135,7 +137,9 @@ def test_two_stage_fit_recovers_how_constants_depend_on_the_material():
         decay, lambda x, m: (1 + m * m) * np.exp2(-m * x), UNIT, {"a": (0, 9), "b": (-9, 1)},
         materials={"m": (0.5, 2)}, second_stage=polynomial(2),
     )  # fmt: skip
-    assert found.max_error < 1e-7 and found(1, 2) == pytest.approx(1.25)
+    m = np.linspace(0.5, 2, 31)[:, None]
+    assert_allclose(found(X, m), (1 + m * m) * np.exp2(-m * X), rtol=0, atol=1e-7)
+    assert found.max_error < 2 * np.spacing(np.float32(5))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from shadefit import shader
 from shadefit.cli import main
 from shadefit.io.image_writers import encode_png
 from support import gpu
@@ -55,8 +56,17 @@ def test_the_example_of_a_header_with_its_lut_compiles():
 
 def test_links_and_shader_names_exist():
     code = "".join(path.read_text() for path in ROOT.glob("fits/hlsl/*.hlsl"))
+    code += " sf_glass_fit"  # The tutorial makes this one, and the next test runs it.
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for link in re.findall(r"\]\(([\w/.]+)[#)]", page.read_text()):
             assert (page.parent / link).exists(), (page.name, link)
         for name in re.findall(r"\bsf_\w+", page.read_text()):
             assert re.search(rf"\b{name}\b", code), (page.name, name)
+
+
+def test_the_tutorials_recipe_gives_the_function_that_it_calls(tmp_path, readers_files):
+    (tmp_path / "glass.py").write_text(blocks("docs/tutorial.md", "python")[0])
+    (tmp_path / "recipe.toml").write_text(blocks("docs/tutorial.md", "toml")[0])
+    assert main(["bake", "recipe.toml", "-o", "Assets/Shadefit", "--engine", "unity"]) == 0
+    glass = shader("Assets/Shadefit/shaders/hlsl/glass.hlsl", "sf_glass_fit")
+    assert glass(1.0) == pytest.approx(0.04, abs=0.005)

@@ -57,6 +57,41 @@ HELD_OUT = {
 }
 
 
+def ggx_highlight(n_dot_l, n_dot_v, roughness):
+    masking = ggx_masking(n_dot_l, roughness) * ggx_masking(n_dot_v, roughness)
+    return masking * (1 - 0.5 * roughness * (1 - n_dot_l * n_dot_v) ** 2)
+
+
+def fog(distance, height, slope, density):
+    return np.exp(-density * distance * np.exp(-height) * special.exprel(-slope * distance))
+
+
+def film(mu, phase, eta):
+    r = fresnel(mu, eta)
+    ripple = 4 * r * np.sin(phase * np.sqrt(eta**2 - 1 + mu**2)) ** 2
+    return ripple / ((1 - r) ** 2 + ripple)
+
+
+COSINE = (0.05, 1.0)
+#: Held out too, each with its budget of ops.
+MANY_INPUTS = {
+    "Fresnel over index": (*HELD_OUT["Fresnel over index"], 16),
+    "Rice's distribution": (
+        lambda x, y: x * special.i0e(x * y) * np.exp(-((x - y) ** 2) / 2),
+        {"x": (0.0, 4.0), "y": (0.0, 2.0)},
+        16,
+    ),
+    "conductor Fresnel": (
+        lambda x, y, z: fresnel(x, y + 1j * z),
+        {"x": (0.0, 1.0), "y": (0.2, 3.0), "z": (1.5, 6.0)},
+        24,
+    ),
+    "masked highlight": (ggx_highlight, {"x": COSINE, "y": COSINE, "z": (0.2, 1.0)}, 24),
+    "thin film": (film, {"x": (0.3, 1.0), "y": (0.0, 1.5), "z": (1.2, 1.8)}, 24),
+    "height fog": (fog, {"x": (0.0, 3.0), "y": (0.0, 2.0), "z": (-0.5, 1.0), "w": (0.1, 1.0)}, 24),
+}
+
+
 @functools.cache
 def _dfg_splines():
     """By visible-normal sampling, apart from the library's own quadrature."""

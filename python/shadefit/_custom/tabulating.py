@@ -1,5 +1,6 @@
 """shadefit.tabulate"""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -46,7 +47,7 @@ def tabulate(
     ]
     for axis, rows in zip(axes, data.x or [], strict=False):
         axis.marks = np.unique(rows)
-    if data.tape and len(axes) <= 3:
+    if len(axes) <= 3 and math.prod(sizes) <= custom.MAX_TEXELS and data.tape:
         # Without a goal, a feature matters once it would show in a half.
         at_ends = custom.evaluate(data.tape, list(np.array(list(data.domain.values()))))
         size_of_target = np.nan_to_num(np.abs(at_ends), posinf=0).max() or 1
