@@ -561,16 +561,16 @@ float2 sf_optics_dfg_small(float n_dot_v, float roughness) {
 
 // The split sum's (A, B) without a LUT: GGX's albedo is F0 * A + B.
 // Ours: polynomials for the lost energy and for the logarithm of B.
-// Error: max 0.031, RMS 0.011, measured in float32.
+// Error: max 0.036, RMS 0.008, measured in float32.
 // Domain: n_dot_v, roughness in [0.0078125, 1].
 // Cost: about 33 ops, 2 transcendental, and 4 more to clamp the inputs.
 // Half precision: not safe (off by up to 0.07).
 float2 sf_optics_dfg_large(float n_dot_v, float roughness) {
     const float c[28] = {
-        -0.14545672, -1.9315172, 14.027051, -6.1412983, 2.9354525, 3.332716, -37.844475, 16.818556,
-        -6.4789968, 5.817728, 26.268877, -10.666445, 3.909774, -8.520137, -0.040358286, -1.3360542,
-        0.061074823, -3.1657248, -6.807515, 5.2266984, -7.2840495, 67.56173, -207.95552, 162.4594,
-        -7.4829297, -185.88684, 827.3392, -838.49475};
+        -0.11503105, -1.6460154, 13.74027, -6.1150804, 2.7310703, 2.9914281, -37.789467, 16.991734,
+        -6.0852137, 5.850933, 26.311256, -10.574423, 3.6502986, -8.287218, -0.18663159, -1.4701612,
+        0.060080163, -2.9726098, -7.0613728, 5.3129096, -7.4205065, 61.66236, -184.32083, 146.31006,
+        -6.5795803, -161.50494, 691.969, -690.2993};
     n_dot_v = clamp(n_dot_v, 0.0078125, 1.0);
     roughness = clamp(roughness, 0.0078125, 1.0);
     float alpha = roughness * roughness;

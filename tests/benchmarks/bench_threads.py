@@ -29,7 +29,9 @@ def rows():
         "search, 400,000 steps", lambda: shadefit.search(target, domain, 12, steps=400_000), share
     )
     grid = np.linspace(0.05, 1, 256)
-    yield on_all_cores("a lobe's albedo, 256²", lambda: lobes.GGX.albedo(grid[:, None], grid), share)
+    yield on_all_cores(
+        "a lobe's albedo, 256²", lambda: lobes.GGX.albedo(grid[:, None], grid), share
+    )
     coat = slab.Stack([slab.Surface(1.5, 0.2), slab.Medium(1.0, 0.9), slab.Lambert(0.5)])
     yield on_all_cores(
         "the slab, 2×10⁷ paths", lambda: coat.walk([0.6, 0, 0.8], [0, 0, 1], paths=2 * 10**7), share

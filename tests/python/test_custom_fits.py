@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 
 import shadefit
-from shadefit import _core, Fit, fit, fuzz, polynomial, rational
+from shadefit import Fit, _core, fit, fuzz, polynomial, rational
 from shadefit._trace import _UFUNCS, traced_if_possible
 from support.data import ROOT
 from support.shader_checks import assert_runs_everywhere

@@ -30,7 +30,9 @@ def test_the_front_improves_and_its_errors_are_true():
     assert np.all(np.diff([fit.ops for fit in found.front]) > 0)
     for fit in found.front:
         # The stated error is float32's, which adds a few units in the last place.
-        assert 0 <= fit.max_error - np.abs(fit(x) - target(x)).max() <= 0.01 * fit.max_error + 2.0**-21
+        assert (
+            0 <= fit.max_error - np.abs(fit(x) - target(x)).max() <= 0.01 * fit.max_error + 2.0**-21
+        )
         assert (
             np.abs(fit(x.astype("f4")) - target(x)).max()
             < fit.float32_error + 1e-6

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-import slangpy
 
 import shadefit
 from support.baked import default_headers
 from support.shader_checks import POINTS, batches_of, execute
 
+# glslang computes HLSL's halves as floats, so only the other two show their rounding.
 LANGUAGES = ["hlsl", "glsl", "wgsl"]
 
 
@@ -47,5 +47,7 @@ def test_a_half_fit_and_a_half_search_keep_their_stated_errors(domain, language)
 
 
 def test_the_hlsl_compiles_unchanged_in_slang():
+    import slangpy
+
     device = slangpy.Device(type=slangpy.DeviceType.cpu)
     assert device.load_module_from_source("half", default_headers("wet")[0].half_forms.emit("hlsl"))

@@ -4,7 +4,6 @@ Binding 0 is the input floats, 1 the output floats, 2 a linear sampler, and 3 on
 """
 
 import functools
-import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -41,9 +40,8 @@ def module_code(language, source):
         return source
     with tempfile.TemporaryDirectory() as folder:
         text, binary = Path(folder, "shader.comp"), Path(folder, "shader.spv")
-        # glslang takes HLSL's literal 0.5h for a float.
-        text.write_text(re.sub(r"\b(\d+\.?\d*(?:e[-+]\d+)?)h\b", r"half(\1)", source))
-        hlsl = ["-D", "-e", "main", "--hlsl-enable-16bit-types"] if language == "hlsl" else []
+        text.write_text(source)
+        hlsl = ["-D", "-e", "main"] if language == "hlsl" else []
         run_tool("glslangValidator", "-V", *hlsl, text, "-o", binary)
         return binary.read_bytes()
 

@@ -126,6 +126,7 @@ fit::Contest fit_dfg_large() {
     LET(bias, saturate(exp2(polynomial_2d(x[0], x[1], std::span(c).subspan(16), 4))));
     return Exprs{saturate(albedo - bias), bias};
   };
+  // A higher power would lower the max error a little, but raise the RMS error by half.
   const fit::Options options{.power = 16, .starts = 1, .grid = 48, .probes = 8192};
   return fit::solve_against(problem, options, "MaterialX", [](const Exprs& x) {
     const auto term = [&](const Exprs& c) { return polynomial_2d(x[0], x[1] * x[1], c, 3); };

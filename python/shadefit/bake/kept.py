@@ -28,7 +28,9 @@ def identity_of(data: Target) -> Any:
     columns = [*(data.x or []), *(data.y or [])]
     if data.function:
         ends = np.array(list(data.domain.values()))
-        points = np.random.Generator(np.random.PCG64(0)).uniform(ends[:, 0], ends[:, 1], (_PROBES, len(ends)))
+        points = np.random.Generator(np.random.PCG64(0)).uniform(
+            ends[:, 0], ends[:, 1], (_PROBES, len(ends))
+        )
         columns = data.function(list(points.T))
     return np.array(columns, np.float32).tolist()
 

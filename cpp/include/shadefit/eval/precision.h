@@ -34,7 +34,8 @@ class RoundedTape {
 };
 
 /// For each point, the largest |rounded - exact| / max(1, |exact|) of the outputs: infinite where
-/// the format overflows or gives NaN. Textures are a fixed ramp. For a tape that mixes halves with float32, it is what the halves add.
+/// the format overflows or gives NaN. Textures are a fixed ramp. For a tape that mixes halves with
+/// float32, it is what the halves add.
 Column rounding_errors(const Tape& tape, const Columns& points, Precision precision);
 
 struct WorstRounding {
