@@ -1,4 +1,4 @@
-"""Draws the pictures of the README, and of the pages on lobes, lights, effects and previews."""
+"""Draws the pictures of the README, and of the pages on lights, effects and previews."""
 
 import io
 from pathlib import Path
@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from shadefit import lights, lobes, preview
+from shadefit import preview
 from shadefit.io.files import write_file
-from shadefit.plot.figures import png_of
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
@@ -38,13 +37,11 @@ def main() -> None:
     )
     save("pictures/effects.jpg", [effects])
     pairs = [preview.compare(look, shape, light, 192) for look, shape, light in materials]
+    for pair in pairs:
+        print(np.abs(pair.shader.radiance - pair.truth.radiance).sum() / pair.truth.radiance.sum())
     save("pictures/preview.jpg", [[p.shader for p in pairs], [p.truth for p in pairs]])
     roads = [preview.WetRoad(*wetness) for wetness in ((0, 0), (0.72, 0), (0.86, 0.45))]
     save("pictures/lights.jpg", [[preview.render(road, size=320) for road in roads]])
-    write_file(
-        DOCS / "pictures/lights_probe.png", png_of(lights.prefilter(lights.environment()).plot())
-    )
-    write_file(DOCS / "pictures/lobes.png", lobes.CHARLIE._repr_png_())
 
 
 if __name__ == "__main__":

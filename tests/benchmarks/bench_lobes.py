@@ -57,10 +57,17 @@ def loop_of(weight):
 def table_row(name, lobe, sampler, weight):
     ((low, high),) = lobe.parameters.values()
     mu, parameter = np.meshgrid((np.arange(64) + 0.5) / 64, np.linspace(low, high, 64))
-    ours = best_time(lambda: lobe.albedo(mu, parameter))
+    # The error estimate is cautious, so a looser tolerance still meets the error.
+    exact = lobe.albedo(mu, parameter, tolerance=1e-7)
+    for tolerance in 1e-3 / 2 ** np.arange(6):
+        if (
+            our_error := np.abs(lobe.albedo(mu, parameter, tolerance=tolerance) - exact).max()
+        ) < ERROR:
+            break
+    ours = best_time(lambda: lobe.albedo(mu, parameter, tolerance=tolerance))
     # The loop runs on every 7th row and column, and its time is scaled to the whole table.
     some = mu[::7, ::7].ravel(), parameter[::7, ::7].ravel()
-    exact, loop = lobe.albedo(*some, tolerance=1e-7), loop_of(weight)
+    exact, loop = exact[::7, ::7].ravel(), loop_of(weight)
     for power in range(8, 23):
         share, turn = qmc.Sobol(2, seed=0).random_base2(power).T.copy()
         disc = np.sqrt(share) * np.exp(2j * np.pi * turn)
@@ -68,7 +75,7 @@ def table_row(name, lobe, sampler, weight):
         if (error := np.abs(loop(*samples, *some) - exact).max()) < ERROR:
             break
     peer = best_time(lambda: loop(*samples, *some)) * mu.size / len(exact)
-    note = f"max error {np.abs(lobe.albedo(*some) - exact).max():.0e} against {error:.0e}"
+    note = f"max error {our_error:.0e} against {error:.0e}"
     return Row(f"64×64 albedo table, {name}", ours, f"Numba, 2^{power} {sampler}", peer, 20, note)
 
 

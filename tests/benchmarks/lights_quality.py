@@ -30,6 +30,9 @@ def ggx_rows():
     )
     print(f"GGX, 8 KB, with the fast rectangle: polygons {fast:.4f}")
 
+    best = rivals.least_variations(matrices[1], mu, roughness**2, roughness**2, 0 * mu)
+    print(f"GGX, best: {best.mean():.4f}, {best.max():.3f}")
+
 
 def anisotropic_rows():
     views = rivals.scored_anisotropic_views(1000)

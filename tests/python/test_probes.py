@@ -118,6 +118,8 @@ def test_a_probe_is_read_between_its_levels():
     sharp, rough = probe(directions, 0.01), probe(directions, 1)
     assert sharp == pytest.approx(linear_sky(directions), abs=0.03)
     assert probe(directions, 0.505) == pytest.approx((sharp + rough) / 2)
+    either_side = probe([[1, 0.3, 1 - 1e-6], [1, 0.3, 1 + 1e-6]], 1)
+    assert either_side[0] == pytest.approx(either_side[1], abs=1e-4), "faces meet with no seam"
     assert probe._repr_png_().startswith(b"\x89PNG")
 
 

@@ -51,16 +51,23 @@ def cube_directions(size: int) -> Floats:
     return np.asarray(rays / np.linalg.norm(rays, axis=-1, keepdims=True))
 
 
-def _bilinear(cube: NDArray[np.float32], directions: Floats) -> Any:
-    """It clamps at the edges of the faces, where a GPU blends across them."""
+def _place(side: int, directions: Floats) -> tuple[Any, Any]:
+    """The face, and the column and row as fractions."""
     face = (directions @ _FACE_AXES[:, 0].T).argmax(axis=-1)
     local = np.matvec(_FACE_AXES[face], directions)
-    last = cube.shape[1] - 1
-    place = ((local[..., 1:] / local[..., :1] + 1) * (last + 1) / 2 - 0.5).clip(0, last)
-    first, total = place.astype(int), 0
+    return face, (local[..., 1:] / local[..., :1] + 1) * side / 2 - 0.5
+
+
+def _bilinear(cube: NDArray[np.float32], directions: Floats) -> Any:
+    """As on a GPU, a tap past the edge of a face reads the next face."""
+    side, total = cube.shape[1], 0
+    face, place = _place(side, directions)
     for corner in np.ndindex(2, 2):
-        x, y = np.moveaxis(np.minimum(first + corner, last), -1, 0)
-        total += cube[face, y, x] * np.abs(place - first + corner - 1).prod(axis=-1, keepdims=True)
+        tap = np.floor(place) + corner
+        through = np.vecmat(np.insert((2 * tap + 1) / side - 1, 0, 1, axis=-1), _FACE_AXES[face])
+        read_face, read_at = _place(side, through)
+        x, y = np.moveaxis(np.rint(read_at).astype(int).clip(0, side - 1), -1, 0)
+        total += cube[read_face, y, x] * (1 - np.abs(place - tap)).prod(axis=-1, keepdims=True)
     return total
 
 
@@ -79,6 +86,11 @@ class Probe:
         order = np.argsort(self.values)
         level = np.interp(np.asarray(value, float), np.take(self.values, order), order)[..., None]
         directions = np.asarray(direction, float)
+        sizes = np.abs(directions).max(axis=-1) if directions.shape[-1:] == (3,) else np.nan
+        if not np.all(np.isfinite(sizes) & (sizes > 0)):
+            raise ValueError("direction must hold finite vectors of 3, and none may be zero")
+        if not np.all(np.isfinite(level)):
+            raise ValueError("value must be a number")
         return sum(
             (1 - np.abs(level - k)).clip(0) * _bilinear(cube, directions)
             for k, cube in enumerate(self.levels)

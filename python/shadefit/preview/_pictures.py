@@ -113,17 +113,21 @@ def render(
     return Picture(_image(mask, colours).reshape(size, 2, size, 2, 3).mean(axis=(1, 3)))
 
 
-def side_by_side(pictures: Mapping[str, Picture], columns: int | None = None) -> Figure:
-    """Pictures under their titles."""
+def side_by_side(
+    pictures: Mapping[str, Picture], columns: int | None = None, inches: float = 2.4
+) -> Figure:
+    """Pictures under their titles, each this many inches wide."""
     from ..plot.figures import panels, plain
 
     columns = columns or len(pictures)
-    figure, all_axes = panels(columns, math.ceil(len(pictures) / columns), size=(2.4, 2.65))
+    figure, all_axes = panels(
+        columns, math.ceil(len(pictures) / columns), size=(inches, inches + 0.25)
+    )
     for axes in all_axes:
         axes.set_axis_off()
     for axes, (title, picture) in zip(all_axes, pictures.items(), strict=False):
         axes.imshow(picture.srgb())
-        axes.set_title(plain(title), fontsize=10)
+        axes.set_title(plain(title), fontsize=9)
     return figure
 
 
