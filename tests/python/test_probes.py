@@ -67,6 +67,15 @@ def test_any_isotropic_lobe_filters():
     assert probe.levels[1].reshape(-1, 3) == pytest.approx(exact, rel=0.01)
 
 
+def test_a_sheen_probe_is_small_and_right():
+    image = sunny_sky(128, seed=3)
+    probe = lights.prefilter(image, lobes.CHARLIE, values=[0.1])
+    assert probe.levels[0].shape == (6, 64, 64, 3)
+    directions = lights.cube_directions(64).reshape(-1, 3)[::199]
+    exact = convolved(image, directions, lambda c: c.clip(0) * (1 - c) ** 5)
+    assert probe.levels[0].reshape(-1, 3)[::199] == pytest.approx(exact, rel=0.01)
+
+
 def test_harmonics_of_a_linear_sky():
     exact = np.zeros((16, 3))
     exact[0], exact[[3, 1, 2]] = np.sqrt(4 * np.pi), np.sqrt(4 * np.pi / 3) * np.eye(3)

@@ -9,14 +9,14 @@
 namespace shadefit::lights {
 
 /// A function of the squared chord between two directions is a line between knots. The knots are
-/// the floats with five bits of fraction, from 2^-24 to 4, so a shift finds the line.
+/// the floats with six bits of fraction, from 2^-24 to 4, so a shift finds the line.
 struct Line {
   float intercept, slope;
 };
-inline constexpr unsigned kKnotShift = 18;
+inline constexpr unsigned kKnotShift = 17;
 inline constexpr float kFirstKnot = 0x1p-24F;
 inline constexpr std::uint32_t kKnotBias = std::bit_cast<std::uint32_t>(kFirstKnot) >> kKnotShift;
-inline constexpr std::size_t kKnots = 26 * 32 + 2;
+inline constexpr std::size_t kKnots = 26 * 64 + 2;
 
 /// Light that is treated as coming from one direction.
 struct Source {

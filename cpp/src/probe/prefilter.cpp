@@ -208,9 +208,11 @@ void fill_tile(const Tree& tree, const Kernel& kernel, Tile& tile, std::vector<S
 
   const std::array darkest{std::ranges::min(tile.colours[0]), std::ranges::min(tile.colours[1]),
                            std::ranges::min(tile.colours[2])};
+  // Near a map's poles there are more clusters, and their errors add up.
+  const double share = kClusterError * max(safe_sqrt(1.0 - centre.y * centre.y), 0.25);
   std::array<float, 3> allowed{};
   std::ranges::transform(darkest, allowed.begin(), [&](float least) {
-    return kClusterError * max(least, 0.01 * std::ranges::max(darkest));
+    return share * max(least, 0.01 * std::ranges::max(darkest));
   });
   gather([&](const Cluster& cluster, float /*radius*/, float nearest) {
     const auto& [slope, curvature] = kernel.bounds_beyond(nearest);

@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", type=Path, nargs="+", metavar="FILE", help="an EXR or HDR map, or six faces")
     add("-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="default: out")
     add("--name", help="starts each file's name (default: the first file's)")
-    add("--size", type=int, default=256, help="of the top level's faces (default: 256)")
+    add("--size", type=int, help="of the top level's faces (default: 256, or 64 for sheen)")
     add("--levels", type=int, help="default: down to 8 texels a side")
     add("--bands", type=int, default=3, help="of spherical harmonics (default: 3)")
     add("--container", choices=("dds", "ktx2"), default="dds")
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     report = {
         "version": 1,
         "lobe": lobe.name,
-        "size": arguments.size,
+        "size": probe.levels[0].shape[1],
         "parameter": probe.parameter,
         "values": probe.values,
         "spherical_harmonics": harmonics.tolist(),

@@ -71,7 +71,7 @@ def eyes(tilt: float = 30.0) -> Images:
         "refracted iris": iris,
         "caustic, traced": 0.4 * disc * eye.caustic(**plane),
         "caustic, fitted": 0.4 * disc * eye.fit_caustic()(**plane),
-        "limbus in ambient light": 0.6 * disc * eye.ambient_lut()(_RADIUS.clip(0, 1)),
+        "ambient light": 0.5 * disc * eye.ambient_lut()(_RADIUS.clip(0, 1)),
         "retro-reflection, ±45°": 0.1 * effects.retroreflection(np.cos(_RADIUS * np.pi / 4), 0.1),
     }
 
@@ -111,7 +111,7 @@ def relief(tilt: float = 45.0) -> Images:
     return {
         "footprint": _lit(_relief(0.15 * effects.snow_print(1.1 * _RADIUS))),
         "smooth footprint": _lit(_relief(0.1 * effects.smooth_snow_print(1.1 * _RADIUS))),
-        "parallax, with the sun's shadow": 0.03 + _lit(normal, (0.8, 0.6, 0.4)) * sun[..., None],
+        "parallax, shadowed": 0.03 + _lit(normal, (0.8, 0.6, 0.4)) * sun[..., None],
         "its depth": 1 - hit.depth,
     }
 

@@ -25,6 +25,8 @@ Source = ArrayLike | PathLike | Sequence[PathLike]
 
 #: Smaller faces cannot hold even a rough lobe's picture of a sun.
 _SMALLEST_SIDE = 8
+#: A lobe whose mean cosine is below this shows no detail of an environment.
+_SHARP = 0.8
 _FACE_AXES = np.array(_probes.face_axes())
 
 
@@ -122,16 +124,25 @@ class Probe:
         return png_of(self.plot())
 
 
+def _sharpness(lobe: Lobe, ends: list[float]) -> Floats:
+    """The mean of n.l under the lobe with v = n, which is 1 for a mirror."""
+    sums = (
+        lobe.zonal_harmonics(1, ends, bands=2, return_error=True)[0].reshape(2, 2, -1).sum(axis=-1)
+    )
+    return np.asarray(sums[:, 1] / np.maximum(3**0.5 * sums[:, 0], 1e-30))
+
+
 def prefilter(
     environment: Source,
     lobe: Lobe = GGX,
-    size: int = 256,
+    size: int | None = None,
     levels: int | None = None,
     values: Sequence[float] | None = None,
 ) -> Probe:
     """The mean of an environment under an isotropic lobe's f cos with v = n, for each mip level.
 
     environment: an EXR, HDR or other image file, six of them, or their texels. y is up.
+    size: of the top level's faces. The default is 256, or 64 for a lobe that is always broad.
     levels: how many. By default they go down to 8 texels a side.
     values: the lobe's one parameter at each level. By default they are evenly spaced over its
         range, which counts as starting at 0 if it nearly does.
@@ -141,13 +152,14 @@ def prefilter(
             f"a probe needs a lobe with one parameter, and {lobe!r} is not: use `within`"
         )
     ((name, (low, high)),) = lobe.parameters.items()
+    at_low, at_high = _sharpness(lobe, [low, high])
+    if size is None:
+        size = 256 if max(at_low, at_high) > _SHARP else 64
     if values is None:
         count = max((size // _SMALLEST_SIDE).bit_length(), 1) if levels is None else levels
         steps = np.linspace(0 if 0 < low <= 0.05 * high else low, high, max(count, 0)).clip(low)
         # The narrowest lobe needs the largest level, as with an exponent or a smoothness.
-        moments = lobe.zonal_harmonics(1, [low, high], bands=2, return_error=True)[0]
-        spans = moments.reshape(2, 2, -1).sum(axis=-1)
-        is_reversed = spans[1, 1] * spans[0, 0] > max(spans[0, 1], 1.6 * spans[0, 0]) * spans[1, 0]
+        is_reversed = at_high > max(at_low, _SHARP)
         values = (steps[::-1] if is_reversed else steps).tolist()
     elif levels not in (None, len(values)):
         raise ValueError(f"there are {len(values)} values for {levels} levels")
