@@ -14,12 +14,10 @@ namespace shadefit::skin {
 namespace {
 
 using mesh::check_per_vertex;
+using mesh::kVertexGrain;
 using mesh::row_at;
 using mesh::set_row;
 using mesh::unit_or;
-
-/// A pass over this many vertices takes several times as long as waking a thread.
-constexpr std::size_t kLeastShare = 1024;
 
 /// Given normals replace the estimates, except where they are zero or cancel.
 void prefer_normals(std::span<const double> given, const VertexTensors& out) {
@@ -61,7 +59,7 @@ void estimate_curvature(const Mesh& mesh, std::span<const double> given_normals,
   const std::span last_saddles(last.get() + kept, kept);
 
   // Every share scans all the faces, so there is just one for each thread.
-  const std::size_t share = std::max(kLeastShare, count / parallel::thread_count() + 1);
+  const std::size_t share = std::max(kVertexGrain, count / parallel::thread_count() + 1);
   const auto add_faces = [&](auto kernel, std::span<double> sums, const auto& finish) {
     const std::size_t width = sums.size() / count;
     parallel::for_chunks(count, share, [&](std::size_t begin, std::size_t end) {
