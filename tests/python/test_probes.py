@@ -154,6 +154,22 @@ def test_the_command_writes_cubes_in_each_containers_order(tmp_path):
     assert report["values"] == [0.01, 1] and np.shape(report["spherical_harmonics"]) == (9, 3)
 
 
+def test_the_command_takes_a_brdf_from_a_shader(tmp_path, capsys):
+    write_exr(tmp_path / "sky.exr", linear_map())
+    (tmp_path / "a.glsl").write_text("""
+        float phong(vec3 N, vec3 L, vec3 V, float power, float gain) {
+            return gain * pow(max(dot(L, reflect(-V, N)), 0.0), power);
+        }""")
+    command = ["probe", str(tmp_path / "sky.exr"), "-o", str(tmp_path), "--size", "16"]
+    command += ["--shader", str(tmp_path / "a.glsl"), "phong", "--fixed", "N=0,0,1", "gain=2"]
+    assert main(command) != 0 and "--parameter" in capsys.readouterr().err
+    assert main([*command, "--parameter", "power=2:20"]) == 0
+    face = np.frombuffer((tmp_path / "sky_phong.dds").read_bytes(), "f2", 4 * 16 * 16, 148)
+    # The mean cosine under cos^21 is 22 / 23.
+    exact = linear_sky(22 / 23 * lights.cube_directions(16)[0])
+    assert face.reshape(16, 16, 4)[..., :3] == pytest.approx(exact, abs=0.005)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -1,6 +1,7 @@
 #include "shadefit/lobes/grid.h"
 
 #include <algorithm>
+#include <ranges>
 #include <format>
 
 #include "shadefit/math/half.h"
@@ -34,8 +35,8 @@ std::size_t Grid::texels() const {
 
 Columns Grid::coordinates() const {
   Columns axes;
-  for (auto size = sizes.rbegin(); size != sizes.rend(); ++size) {
-    axes.push_back(linspace(0.0, 1.0, *size));
+  for (const std::size_t size : std::views::reverse(sizes)) {
+    axes.push_back(linspace(0.0, 1.0, size));
   }
   Columns points = tensor_grid(axes);
   std::ranges::reverse(points);

@@ -110,9 +110,10 @@ std::vector<float> resampled(const Environment& environment, int size) {
         const auto row = static_cast<int>(y);
         const Vec4<double> light = Vec4<double>{radiance.x, radiance.y, radiance.z, 1.0} * area;
         for (const int corner : {0, 1, 2, 3}) {
-          Vec4<double>& sum = sums[(row + corner / 2) * (size + 2) + column + corner % 2];
-          sum =
-              sum + light * (abs(1 - corner % 2 - (x - column)) * abs(1 - corner / 2 - (y - row)));
+          const int lower = corner / 2;
+          const int further = corner % 2;
+          Vec4<double>& sum = sums[(row + lower) * (size + 2) + column + further];
+          sum = sum + light * (abs(1 - further - (x - column)) * abs(1 - lower - (y - row)));
         }
       }
     };

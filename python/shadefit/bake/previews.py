@@ -30,4 +30,11 @@ def previews_of(recipe: Recipe) -> dict[str, Figure]:
         figures["wet: water on clay"] = preview.compare(preview.Wet()).plot()
     if "aniso" in topics:
         figures["aniso: brushed metal"] = preview.compare(preview.Aniso()).plot()
+    if "effects" in topics:
+        scenes = preview.Eye(), preview.Rain(), preview.Ripples(), preview.Layers()
+        pictures = {type(scene).__name__: preview.render(scene, size=200) for scene in scenes}
+        figures["effects: with their default settings"] = preview.side_by_side(pictures)
+    if "lights" in topics:
+        road = preview.render(preview.WetRoad(), size=200)
+        figures["lights: the default GGX table"] = preview.side_by_side({"a wet road": road})
     return figures

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from .simplify import _constant, _range
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -14,7 +16,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--levels", type=int, help="default: down to 8 texels a side")
     add("--bands", type=int, default=3, help="of spherical harmonics (default: 3)")
     add("--container", choices=("dds", "ktx2"), default="dds")
-    add("--lobe", choices=("ggx", "charlie"), default="ggx")
+    which = parser.add_mutually_exclusive_group().add_argument
+    which("--lobe", choices=("ggx", "charlie"), default="ggx")
+    which("--shader", nargs=2, metavar=("FILE", "FUNCTION"), help="your own BRDF, in GLSL or HLSL")
+    add("--parameter", type=_range, metavar="NAME=LOW:HIGH", help="what varies over the levels")
+    add("--fixed", nargs="+", type=_constant, default=[], metavar="NAME=VALUE", help="the shader's other arguments")
+
+
+def _lobe_of(arguments: argparse.Namespace) -> Any:
+    from .. import lobes
+    from .._custom.importing import shader
+
+    parameters = dict([arguments.parameter] if arguments.parameter else [])
+    if not arguments.shader:
+        if arguments.fixed:
+            raise ValueError("--fixed goes only with --shader")
+        return getattr(lobes, arguments.lobe.upper()).within(**parameters)
+    if not parameters:
+        raise ValueError("--shader needs --parameter, which names its roughness and that range")
+    fixed = {name: values if len(values) > 1 else values[0] for name, values in arguments.fixed}
+    return lobes.Lobe(shader(Path(arguments.shader[0]), arguments.shader[1]), parameters, fixed)
 
 
 def _as_report(data: Any) -> dict[str, Any]:
@@ -24,14 +45,14 @@ def _as_report(data: Any) -> dict[str, Any]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from .. import lights, lobes
+    from .. import lights
     from ..io import outputs
     from ..io.environments import read_environment
     from ..io.files import check_writable, reading, writing_in
 
     folder, source = arguments.output.expanduser(), arguments.files[0]
     check_writable(folder, is_folder=True)
-    lobe = getattr(lobes, arguments.lobe.upper())
+    lobe = _lobe_of(arguments)
     environment = read_environment(arguments.files)
     with reading(source):
         harmonics = lights.spherical_harmonics(environment, arguments.bands)
