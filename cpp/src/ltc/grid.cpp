@@ -1,8 +1,8 @@
 #include "shadefit/lobes/grid.h"
 
 #include <algorithm>
-#include <ranges>
 #include <format>
+#include <ranges>
 
 #include "shadefit/math/half.h"
 

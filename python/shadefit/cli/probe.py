@@ -20,7 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which("--lobe", choices=("ggx", "charlie"), default="ggx")
     which("--shader", nargs=2, metavar=("FILE", "FUNCTION"), help="your own BRDF, in GLSL or HLSL")
     add("--parameter", type=_range, metavar="NAME=LOW:HIGH", help="what varies over the levels")
-    add("--fixed", nargs="+", type=_constant, default=[], metavar="NAME=VALUE", help="the shader's other arguments")
+    add(
+        "--fixed",
+        nargs="+",
+        type=_constant,
+        default=[],
+        metavar="NAME=VALUE",
+        help="the shader's other arguments",
+    )
 
 
 def _lobe_of(arguments: argparse.Namespace) -> Any:

@@ -193,7 +193,7 @@ class Lighting:
     def beams(self, spacing: float) -> Beams:
         """All of its light, as beams about this many radians apart."""
         right, up, key = axes_towards(self.azimuth, self.elevation)
-        count = max(math.ceil(4 * self.size / spacing), 1)
+        count = max(math.ceil(4 * self.size / spacing), 4) if self.size else 1
         x, y = (self.size * ((2 * np.indices((count, count)) + 1) / count - 1)).reshape(2, -1, 1)
         nearness = 1 / np.sqrt(1 + x * x + y * y)
         fluxes = math.pi * self.light * nearness**3 / np.sum(nearness**4) * np.ones(3)

@@ -222,7 +222,8 @@ class Ripples(Scene):
     def shader(self, lighting: Lighting) -> Shader:
         body = """
             let rings = sf_water_ripple_normal(ripples, repeating, 0.26 * ground, time, intensity);
-            let normal = world * normalize(rings * vec3f(2.0, 2.0, 1.0) + vec3f(0.008 * noise_slope(0.08 * ground), 0.0));
+            let swell = vec3f(0.008 * noise_slope(0.08 * ground), 0.0);
+            let normal = world * normalize(rings * vec3f(2.0, 2.0, 1.0) + swell);
             let bed = noise(0.5 * (ground + 0.3 * refract(ray, normal, 0.75).xz)).y;
             colour = vec3f(0.003, 0.007, 0.006) * (0.3 + bed) * matte(normal)
                 + gloss(normal, -ray, vec3f(0.02), 0.08);"""
