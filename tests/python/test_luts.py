@@ -146,3 +146,12 @@ def test_a_jump_cannot_be_tabulated():
 def test_tiny_values_do_not_vanish_in_half_precision():
     table = shadefit.tabulate(lambda x: (x, 1e-9 * x), {"x": (0, 1)}, size=4)
     assert table(0.5) == pytest.approx([0.5, 0.5e-9], rel=1e-6, abs=0)
+
+
+def test_a_plot_draws_each_band_of_harmonics_as_its_own_curve():
+    table = shadefit.skin.ambient_lut(shadefit.skin.Profile.deon_luebke())
+    for channel, axes in enumerate(table.plot().axes):
+        assert [line.get_label() for line in axes.lines] == ["band 0", "band 1", "band 2"]
+        for band, line in enumerate(axes.lines):
+            expected = table(band, line.get_xdata())[:, channel]
+            np.testing.assert_allclose(line.get_ydata(), expected, atol=2e-3)

@@ -91,18 +91,26 @@ def _filtered(x: Any, rows: Any) -> tuple[Any, Any]:
 
 
 def plot_lut(inputs: Columns, data: Any, names: list[str], title: str) -> Figure:
-    """Each channel over the inputs. A 3D table shows its middle slice."""
+    """Each channel over the inputs. A 3D table shows its middle slice, and "band" its curves."""
     data = data.reshape(*map(len, inputs), -1)
     if len(inputs) == 3:
         middle = len(data) // 2
         title += f" at {names[0]} = {inputs[0][middle]:.3g}"
         data = data[middle]
+    has_bands = names[-1] == "band"
     names = [plain(name) for name in names]
     figure, all_axes = panel_row(1 if len(inputs) == 1 else data.shape[-1], size=(3.9, 3.0))
     for channel, colour in enumerate(_colours(data.shape[-1])):
         if len(inputs) == 1:
             all_axes[0].plot(inputs[0], data[:, channel], ".-", color=colour)
             all_axes[0].set(xlabel=names[0])
+        elif has_bands:
+            # Nothing lies between two bands of spherical harmonics, so each is a curve.
+            axes = all_axes[channel]
+            for band, values in zip(inputs[-1], data[..., channel].T, strict=True):
+                axes.plot(inputs[-2], values, label=f"band {band:g}")
+            axes.set(xlabel=names[-2], title="RGBA"[channel])
+            axes.legend(loc="best")
         else:
             axes = all_axes[channel]
             x, values = _filtered(inputs[-1], data[..., channel])
