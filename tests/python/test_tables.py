@@ -87,3 +87,12 @@ def test_an_empty_column_is_refused_unless_it_is_for_remarks(tmp_path):
     (tmp_path / "t.csv").write_text("x,red,green\n0,,1\n1,,2\n")
     with pytest.raises(ValueError, match="column 'red' has no values"):
         read_table(tmp_path / "t.csv")
+
+
+def test_a_faulty_first_row_is_not_taken_for_units(tmp_path):
+    path = tmp_path / "gain.csv"
+    path.write_text("angle,gain\nn/a,2.5\n1,2\n2,3\n")
+    with pytest.raises(ValueError, match="line 2, column 'angle', has 'n/a'"):
+        read_table(path)
+    path.write_text("angle,gain\ndeg,1\n1,2\n2,3\n")
+    assert list(read_table(path)["gain"]) == [2, 3]

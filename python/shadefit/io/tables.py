@@ -181,6 +181,10 @@ def _parse(text: str) -> Table:
     if len(used) > 2 and header[:1] == [""] and _counts_rows(data, tail):
         used = used[1:]
     columns = list(zip(used, _names(header, used), strict=True))
+    # A faulty first row looks like one of units, but the only number among units is 1.
+    if units and any(_numbers_in([cell]) and cell != "1" for cell in units[-1]):
+        for i, name in columns:
+            _value(_cell(units[-1], i), rows[first - 1][0], name)
     table = Table(
         (
             name,
