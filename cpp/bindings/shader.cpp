@@ -24,8 +24,4 @@ SHADEFIT_TOPIC(_shader) {
       },
       "words"_a, "symbol"_a, "name"_a, "about"_a, "directions"_a, "ranges"_a, "constants"_a,
       "A range of None stands for unit vectors.");
-  m.def(
-      "source_files",
-      [](const Words& words) { return shader::source_files(bindings::read_span(words)); },
-      "words"_a);
 }

@@ -1,6 +1,7 @@
 """Gives C++ formulas what Python functions have: a name, a docstring, a signature and pickling."""
 
 import inspect
+import keyword
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +11,13 @@ from ._core import Formula
 def documented(formula: Formula) -> Formula:
     """The formula, ready for help() and for completion in Jupyter."""
     defaults = {a.name: a.default for a in formula.arguments if a.default is not None}
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    # A shader may call an argument `lambda`, which a signature allows only by position.
+    has_keyword = any(keyword.iskeyword(p.name) for p in formula.parameters)
+    kind = (
+        inspect.Parameter.POSITIONAL_ONLY
+        if has_keyword
+        else inspect.Parameter.POSITIONAL_OR_KEYWORD
+    )
     vars(formula).update(
         __name__=formula.name,
         __doc__="\n".join([*formula.describe(), "", formula.equation]),

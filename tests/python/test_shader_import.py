@@ -1,6 +1,7 @@
 """Importing GLSL and HLSL. The expected values are written again in NumPy."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -60,14 +61,102 @@ GLSL_BODIES = {
     ),
     "float s = 0.; for (uint i = 1u; i < 4u; ++i) s += float(bitfieldReverse(i) >> 24u) * x; "
     "return s + float(int(y * 4.) / 3);": lambda x, y: 384 * x + int(int(y * 4) / 3),
+    # In float32 ten steps of 0.1 pass 1. In double precision they fall short of it.
+    "float s = 0.; for (float t = 0.; t < 1.; t += .1) s += x; return s;": lambda x, _: 10 * x,
 }
 
+HLSL_BODIES = {
+    "return fmod(x, .7) + 2 * (y % -.3);": lambda x, y: np.fmod(x, 0.7) + 2 * np.fmod(y, 0.3),
+    "float2x2 m = {x, 1, 2, y}; return (m * m * 2)[1][0] + mul(m, m)[0][1];": lambda x, y: (
+        8 + x + y
+    ),
+    "float2x2 m = {x, 1, 2, y}; m *= m; return m[1][1];": lambda _, y: y * y,
+    "float2x2 m = (float2x2)2; return m[0][1] * x + ((half3x3)0)._m21;": lambda x, _: 2 * x,
+    "const int n = 2; float3x3 m = x; return ((float2x2)n)._m01 + ((float2x2)m)._m10;": (
+        lambda x, _: 2 + x
+    ),
+    "return lit(x, y, 3).z;": lambda x, y: y**3 * (min(x, y) > 0),
+    "float a = 0; return a > 0 ? 1 / a : x;": lambda x, _: x,
+    "fixed2 v = select(and(float2(x, y) > 0, y < 1), 3, x); return v.x;": lambda x, y: (
+        3 if x > 0 and y < 1 else x
+    ),
+    "min16float s, c; sincos(x, s, c); return any(float2(x, y) > 1) ? mad(s, 2, c) : rcp(y);": (
+        lambda x, y: 2 * np.sin(x) + np.cos(x) if max(x, y) > 1 else 1 / y
+    ),
+}
+BODIES = {"glsl": GLSL_BODIES, "hlsl": HLSL_BODIES}
 
-@pytest.mark.parametrize("body", GLSL_BODIES)
-def test_glsl_computes_what_its_source_says(body):
-    formula = shader(f"float f(float x, float y) {{ {body} }}", "f")
-    expected = [GLSL_BODIES[body](x, y) for x, y in zip(X, Y, strict=True)]
+
+@pytest.mark.parametrize(("language", "body"), [(k, body) for k in BODIES for body in BODIES[k]])
+def test_a_shader_computes_what_its_source_says(language, body):
+    formula = shader(f"float f(float x, float y) {{ {body} }}", "f", language)
+    expected = [BODIES[language][body](x, y) for x, y in zip(X, Y, strict=True)]
     np.testing.assert_allclose(formula(X, Y), expected, rtol=1e-12, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "#version 300 es\n#if defined(GL_ES) && __VERSION__ == 300\n#define K 3.\n#else\n"
+        "#define K 0.\n#endif\nfloat f(float sample) { return K * sample; }",
+        "#if ON\nfloat f(float x) { return 3. * x; }\n#endif",
+        "varying vec2 uv; uniform sampler2D t; float f(float x) { return 3. * x; }"
+        "void main() { gl_FragColor = texture2D(t, uv); }",
+        "attribute vec4 p; float f(float x) { return 3. * x; } void main() { gl_Position = p; }",
+        "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require\n"
+        "float16_t f(float16_t x) { return x * 1.5hf * 2.0hf; }",
+    ],
+)
+def test_other_dialects_of_glsl(source):
+    assert shader(source, "f", defines={"ON": True})(2.0) == 6
+
+
+def test_overloads_for_half_are_told_from_those_for_float():
+    source = """half3 g(half3 x) { return saturate(x) * 0.1; }
+        float3 g(float3 x) { return x * 2; }
+        float f(float x) { return g((half3)x).x + g((float3)x).y; }"""
+    assert shader(source, "f", "hlsl")(3.0) == pytest.approx(6.1)
+    assert shader(source, "g(min16float3)", "hlsl")([3.0, 0, 0])[0] == pytest.approx(0.1)
+    assert shader(source, "g(vec3)", "hlsl")([3.0, 0, 0])[0] == 6
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("language", ["glsl", "hlsl"])
+def test_includes_as_windows_projects_write_them(tmp_path, language, encoding):
+    folder = tmp_path / "Zo\xeb's {game}"
+    (folder / "Shader Lib").mkdir(parents=True)
+    files = {
+        "Shader Lib/Common.inc": "#pragma once // \xa9\nfloat twice(float x) { return 2. * x; }",
+        "Shader Lib/Terms.inc": '#include "common.inc"\nfloat g(float x) { return dFdx(x); }',
+        "a": '#include "Shader Lib\\Terms.inc"\n#include <Common.inc>\n#include "/Common.inc"\n'
+        '#if 0\n#include "absent.inc"\n#endif\nfloat f(float x) { return twice(x); }',
+    }
+    for name, text in files.items():
+        text = text.replace("dFdx", "ddx") if language == "hlsl" else text
+        (folder / name).write_text(text, encoding, newline="\r\n")
+    options = {"language": language, "include": folder / "Shader Lib"}
+    assert shader(str(folder / "a"), "f", **options)(3.0) == 6
+    with pytest.raises(ValueError, match=re.escape(f"{folder}/Shader Lib/Terms.inc:2: ")):
+        shader(folder / "a", "g", **options)
+
+
+def test_names_that_other_languages_reserve():
+    source = """float _Gloss; namespace Film {
+        float _phase(float lambda, float w[2]) { return _Gloss * w[1] / lambda; } }"""
+    formula = shader(source, "Film::_phase", "hlsl", constants={"w": [1, 6]})
+    back = shader(formula.emit("glsl"), "sf_Film_phase")
+    assert back(**{"lambda": 2.0, "Gloss": 5.0}) == 15
+    table = shadefit.tabulate(formula, {"_Gloss": (0, 1), "lambda": (2, 3)}, 0.01)
+    assert table(0.5, 2.0) == pytest.approx(1.5, abs=0.01)
+    with pytest.raises(ValueError, match="its own names, or its own order"):
+        shadefit.tabulate(formula, {"_Gloss": (1, 2), "wavelength": (2, 3)}, 0.01)
+
+
+def test_out_parameters_are_a_targets_outputs():
+    source = "float f(float x, out vec2 more) { more = vec2(2. * x, x * x); return 1. - x; }"
+    fitted = shadefit.fit(shadefit.polynomial(2), shader(source, "f"), {"x": (0, 1)})
+    np.testing.assert_allclose(fitted(0.25), [0.75, 0.5, 0.0625], atol=1e-5)
+    assert fitted.proven_error < 1e-4
 
 
 def test_hlsl_with_includes_structs_uniforms_and_out_parameters(tmp_path):
@@ -156,3 +245,9 @@ def test_simplify_prints_a_cheaper_function_within_the_error(tmp_path, capsys):
     cheap, x = shader(capsys.readouterr().out, "sf_f"), np.linspace(0, 1, 1001)
     assert np.abs(cheap(x) - np.sqrt(1 - x * x / 4) * np.arctan(x)).max() <= 0.003
     assert cheap.cost.ops <= 8
+
+
+def test_simplify_takes_a_colour_that_needs_fewer_ops_than_it_has_channels():
+    colour = shader("vec3 f(float x) { return vec3(x, x * x, 0.5); }", "f", domain={"x": (0, 1)})
+    cheap = shadefit.simplify(colour, max_error=1e-3, seconds=0.4)
+    np.testing.assert_allclose(cheap(0.25), [0.25, 0.0625, 0.5], atol=1e-3)

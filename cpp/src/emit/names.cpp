@@ -128,7 +128,9 @@ std::string unreserved(const std::string& name, std::string_view keywords) {
 }
 
 std::string Scope::fresh(const std::string& wish) {
-  std::string stem = is_identifier(wish) ? wish : "value";
+  // Unity's uniforms start with an underscore, which some languages reserve.
+  const std::string bare = wish.substr(std::min(wish.find_first_not_of('_'), wish.size()));
+  std::string stem = is_identifier(bare) ? bare : "value";
   stem = unreserved(stem.erase(stem.find_last_not_of('_') + 1), keywords_);
   std::string name = stem;
   while (!taken_.insert(name).second) {

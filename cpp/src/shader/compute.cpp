@@ -64,17 +64,32 @@ Expr signed_quotient(const Expr& a, const Expr& b) {
   return choose(is_less(a * b, 0.0), -whole_quotient(a, b), whole_quotient(a, b));
 }
 
+/// Constants are combined in float32, as on a GPU. A loop in steps of 0.1 would otherwise take one
+/// turn too many to reach 1.
+template <class Operation>
+Lanewise arithmetic(Operation operation) {
+  return [operation](const Exprs& x) -> Expr {
+    const std::optional<double> a = known(x[0]);
+    const std::optional<double> b = known(x[1]);
+    return a && b ? as_float(operation(static_cast<float>(*a), static_cast<float>(*b)))
+                  : operation(x[0], x[1]);
+  };
+}
+
 /// For the instructions whose lanes do not meet. Empty for any other.
 Lanewise lanewise(spv::Op op) {
   using X = const Exprs&;
   // clang-format off
   switch (op) {
     case OpFNegate: case OpSNegate: return [](X x) { return -x[0]; };
-    case OpFAdd: case OpIAdd: return [](X x) { return x[0] + x[1]; };
-    case OpFSub: case OpISub: return [](X x) { return x[0] - x[1]; };
-    case OpFMul: case OpIMul: case OpVectorTimesScalar: case OpMatrixTimesScalar:
-      return [](X x) { return x[0] * x[1]; };
-    case OpFDiv: return [](X x) { return x[0] / x[1]; };
+    case OpFAdd: return arithmetic(std::plus());
+    case OpFSub: return arithmetic(std::minus());
+    case OpFMul: case OpVectorTimesScalar: case OpMatrixTimesScalar:
+      return arithmetic(std::multiplies());
+    case OpFDiv: return arithmetic(std::divides());
+    case OpIAdd: return [](X x) { return x[0] + x[1]; };
+    case OpISub: return [](X x) { return x[0] - x[1]; };
+    case OpIMul: return [](X x) { return x[0] * x[1]; };
     case OpFMod: return [](X x) { return x[0] - x[1] * floor(x[0] / x[1]); };
     case OpFRem: return [](X x) { return x[0] - x[1] * truncated(x[0] / x[1]); };
     case OpSDiv: case OpUDiv: return [](X x) { return signed_quotient(x[0], x[1]); };

@@ -56,6 +56,11 @@ class Inputs {
 
   Value add(const std::string& name, const Type& type, bool is_parameter) {
     Value value{&type};
+    if (const auto whole = request_.constants.find(name);
+        whole != request_.constants.end() && whole->second.size() == type.size) {
+      fixed_.insert(name);
+      return {&type, Exprs(whole->second.begin(), whole->second.end())};
+    }
     for (const Leaf& leaf : leaves_of({name, name, &type})) {
       const int lanes = static_cast<int>(leaf.type->size);
       const std::string& key = request_.constants.contains(leaf.full) ? leaf.full : leaf.brief;
@@ -160,9 +165,10 @@ Expr run_function(const Module& module, const Request& request, Inputs& inputs) 
   for (const auto& [parameter, direction] : std::views::zip(parameters, directions)) {
     const Type& declared = module.types.at(parameter.type);
     const Type& type = declared.kind == Type::Kind::pointer ? *declared.parts[0] : declared;
+    const std::string name = module.name_of(parameter.result);
     arguments.push_back(direction == Direction::out
                             ? Value{&type, Exprs(type.size)}
-                            : inputs.add(module.name_of(parameter.result), type, true));
+                            : inputs.add(name.empty() ? "unnamed" : name, type, true));
   }
   std::vector<std::pair<std::string, Value>> outputs{
       {"result", interpreter.run(found->first, arguments)}};
@@ -193,11 +199,6 @@ expr::Formula import_function(std::span<const std::uint32_t> words, const Reques
     domains.try_emplace(parameter->name, expr::Domain().typically(0.0, 1.0));
   }
   return {std::make_shared<const expr::Function>(std::move(function)), domains};
-}
-
-std::vector<std::string> source_files(std::span<const std::uint32_t> words) {
-  const Module module(words);
-  return module.files | std::views::values | std::ranges::to<std::vector>();
 }
 
 }  // namespace shadefit::shader

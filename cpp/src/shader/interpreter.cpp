@@ -2,9 +2,9 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <format>
 #include <ranges>
 #include <stdexcept>
@@ -20,7 +20,6 @@ constexpr std::size_t kMostDecisions = 300;
 
 Value zero_of(const Type& type) { return {&type, Exprs(type.size)}; }
 
-/// A float's shortest decimal is what its author wrote: 0.1, and not 0.10000000149.
 double number_of(const Type& type, Words words) {
   if (type.kind == Type::Kind::integer) {
     return type.is_signed ? static_cast<double>(static_cast<std::int32_t>(words[0])) : words[0];
@@ -28,13 +27,9 @@ double number_of(const Type& type, Words words) {
   if (words.size() == 2) {
     return std::bit_cast<double>(std::uint64_t{words[1]} << 32U | words[0]);
   }
-  // Shaders write 1.0 / 0.0 for "very far", and a formula's constants are finite.
-  constexpr float kLargest = std::numeric_limits<float>::max();
-  const std::string digits =
-      std::format("{}", std::clamp(std::bit_cast<float>(words[0]), -kLargest, kLargest));
-  double value = 0.0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  return value;
+  return as_float(type.is_half ? static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(
+                                     static_cast<std::uint16_t>(words[0])))
+                               : std::bit_cast<float>(words[0]));
 }
 
 }  // namespace

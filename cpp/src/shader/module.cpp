@@ -122,7 +122,7 @@ void Module::declare_type(const Instruction& instruction) {
       type = in[0] == 32 ? Type{.kind = integer, .is_signed = in[1] != 0, .size = 1} : Type{};
       break;
     case OpTypeFloat:
-      type = in[0] >= 32 ? Type{.kind = real, .size = 1} : Type{};
+      type = {.kind = real, .is_half = in[0] == 16, .size = 1};
       break;
     case OpTypeVector:
     case OpTypeMatrix:

@@ -40,6 +40,8 @@ struct Type {
   };
   Kind kind = Kind::opaque;
   bool is_signed = false;
+  /// Whether its constants are stored in 16 bits.
+  bool is_half = false;
   /// A vector's lanes, a matrix's columns and so on. For a pointer: what it points to.
   std::vector<const Type*> parts = {};
   /// Of a record's parts.

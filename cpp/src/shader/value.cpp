@@ -1,6 +1,9 @@
 #include "shader/value.h"
 
 #include <algorithm>
+#include <charconv>
+#include <format>
+#include <limits>
 #include <ranges>
 
 namespace shadefit::shader {
@@ -50,6 +53,15 @@ Value unpacked(const Type& type, const Expr& packed) {
 
 std::optional<double> known(const Expr& scalar) {
   return scalar.node()->op == Op::constant ? std::optional(scalar.node()->value) : std::nullopt;
+}
+
+double as_float(float value) {
+  // Shaders write 1.0 / 0.0 for "very far", and a formula's constants are finite.
+  constexpr float kLargest = std::numeric_limits<float>::max();
+  const std::string digits = std::format("{}", std::clamp(value, -kLargest, kLargest));
+  double decimal = 0.0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), decimal);
+  return decimal;
 }
 
 Expr is_less(const Expr& a, const Expr& b) { return truth_of(Op::less, a, b); }

@@ -29,6 +29,9 @@ Value unpacked(const Type& type, const Expr& packed);
 /// The value of a constant.
 std::optional<double> known(const Expr& scalar);
 
+/// A float's shortest decimal, which is what its author wrote: 0.1, and not 0.10000000149.
+double as_float(float value);
+
 Expr is_less(const Expr& a, const Expr& b);
 Expr is_at_most(const Expr& a, const Expr& b);
 Expr is_equal(const Expr& a, const Expr& b);

@@ -58,5 +58,3 @@ def import_function(words: typing.Annotated[numpy.typing.ArrayLike, numpy.uint32
     """
     A range of None stands for unit vectors.
     """
-def source_files(words: typing.Annotated[numpy.typing.ArrayLike, numpy.uint32]) -> list[str]:
-    ...

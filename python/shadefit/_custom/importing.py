@@ -3,10 +3,12 @@
 import difflib
 import functools
 import math
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,25 +17,35 @@ from .. import _core
 from .._arrays import choose
 from .._core import _shader
 from .._formulas import documented
-from ..io.files import PathLike, note_read, reading
+from ..io.files import PathLike
 from .compiler import Compiled, compile_shader
+from .includes import read_source
 
 ShaderDomain = Mapping[str, tuple[float, float] | Literal["unit"]]
 
-_LARGEST_SOURCE = 8 << 20
-_HLSL_SUFFIXES = {".hlsl", ".hlsli", ".fx", ".fxh", ".usf", ".ush", ".cginc"}
+_HLSL_SUFFIXES = {".hlsl", ".hlsli", ".fx", ".fxh", ".usf", ".ush", ".cginc", ".compute"}
+#: From other names of types to HLSL's.
+_SPELLINGS = [
+    (r"\bmat(\d)\b", r"mat\1x\1"),
+    (r"\b(vec|mat)(?=\d)", "float"),
+    (r"\bivec", "int"),
+    (r"\buvec", "uint"),
+    (r"\bbvec", "bool"),
+    (r"\b(min16float|float16_t|f16vec)", "half"),
+]
 
 
 def language_of(path: Path) -> Literal["glsl", "hlsl"]:
     return "hlsl" if path.suffix.lower() in _HLSL_SUFFIXES else "glsl"
 
 
-def _type_names(symbol: str) -> list[str]:
+def _type_names(symbol: str, has_half_overloads: bool) -> list[str]:
     """The types in a symbol such as "f(vf3;f1;", as HLSL spells them."""
-    scalars = {"f": "float", "i": "int", "u": "uint", "b": "bool", "d": "double"}
+    scalars = {"f": "float", "i": "int", "u": "uint", "b": "bool", "f16": "half"}
+    scalars["d"] = "half" if has_half_overloads else "double"
 
     def spelt(code: str) -> str:
-        parts = re.fullmatch(r"[vm]?([fiubd])(\d)(\d?)(\[\d+\])?", code)
+        parts = re.fullmatch(r"[vm]?(f16|[fiubd])(\d)(\d?)(\[\d+\])?", code)
         if not parts:
             return code.removeprefix("struct-").partition("-")[0]
         kind, first, second, array = parts.groups("")
@@ -45,14 +57,21 @@ def _type_names(symbol: str) -> list[str]:
 def _symbol_of(function: str, compiled: Compiled) -> str:
     name, _, types = re.sub(r"\s", "", function).partition("(")
     names = {symbol: symbol.partition("(")[0] for symbol in compiled.functions}
-    overloads = {",".join(_type_names(s)): s for s in names if names[s] == name}
+    overloads = {
+        ",".join(_type_names(s, compiled.has_half_overloads)): s for s in names if names[s] == name
+    }
     if not overloads:
         close = difflib.get_close_matches(name, set(names.values()), n=1)
         hint = f"; did you mean {close[0]}?" if close else ""
         raise ValueError(f"the shader has no function {name}{hint}")
-    wanted = re.sub(r"\b(vec|half)(?=\d)|\bhalf\b", "float", types.removesuffix(")"))
-    if wanted in overloads or (len(overloads) == 1 and not types):
-        return overloads.get(wanted) or next(iter(overloads.values()))
+    wanted = types.removesuffix(")")
+    for pattern, spelling in _SPELLINGS:
+        wanted = re.sub(pattern, spelling, wanted)
+    for key in (wanted, re.sub(r"\bhalf", "float", wanted)):
+        if key in overloads and types:
+            return overloads[key]
+    if len(overloads) == 1 and not types:
+        return next(iter(overloads.values()))
     choices = " or ".join(f'"{name}({key.replace(",", ", ")})"' for key in overloads)
     raise ValueError(f"say which {name} you mean: {choices}")
 
@@ -73,16 +92,20 @@ def _formula(
     domain: ShaderDomain,
     constants: Mapping[str, ArrayLike],
 ) -> _core.Formula:
-    name = symbol.partition("(")[0]
-    formula = _shader.import_function(
-        words,
-        symbol,
-        name,
-        _core.About(f"The function {name}, from {origin}.", _core.Provenance.ours, ""),
-        [_shader.Direction.__members__[direction.upper()] for direction in directions],
-        {key: _range(key, ends) for key, ends in domain.items()},
-        {key: np.ravel(value).astype(float) for key, value in constants.items()},
-    )
+    written = symbol.partition("(")[0]
+    try:
+        formula = _shader.import_function(
+            words,
+            symbol,
+            # Emitted names have no namespaces, and no underscores that some language reserves.
+            "_".join(re.findall(r"[A-Za-z0-9]+", written)),
+            _core.About(f"The function {written}, from {origin}.", _core.Provenance.ours, ""),
+            [_shader.Direction.__members__[direction.upper()] for direction in directions],
+            {key: _range(key, ends) for key, ends in domain.items()},
+            {key: np.ravel(value).astype(float) for key, value in constants.items()},
+        )
+    except ValueError as error:
+        raise ValueError(unquote(str(error))) from None
     arguments = (words, symbol, directions, origin, dict(domain), dict(constants))
     vars(formula)["_remake"] = functools.partial(_formula, *arguments)
     vars(formula)["domain"] = {
@@ -101,7 +124,7 @@ def shader(
     domain: ShaderDomain | None = None,
     constants: Mapping[str, ArrayLike] | None = None,
     defines: Mapping[str, object] | None = None,
-    include: Sequence[PathLike] = (),
+    include: Sequence[PathLike] | PathLike = (),
 ) -> _core.Formula:
     """Import a GLSL or HLSL function, to call on arrays, fit, integrate or emit in any language.
 
@@ -117,20 +140,18 @@ def shader(
     constants: values for parameters and uniforms, which then are not arguments.
     defines, include: macros, and folders to search after the file's own.
     """
-    folders = [Path(folder).expanduser() for folder in include]
-    if isinstance(source, str) and ("{" in source or "\n" in source):
+    folders = [include] if isinstance(include, str | os.PathLike) else include
+    # A path may hold braces too, but a function has a statement.
+    if isinstance(source, str) and ("\n" in source or re.search(r"\{.*;|\)\s*\{", source)):
         text, path, origin = source, Path("<source>"), "shader code"
     else:
-        with reading(Path(source).expanduser()) as path:
-            if path.stat().st_size > _LARGEST_SOURCE:
-                raise ValueError("it is over 8 MB, which is too large for a shader")
-            # Bytes that are not UTF-8 can only be in comments, such as a name in a copyright line.
-            text, origin = path.read_text(encoding="utf-8-sig", errors="replace"), path.name
+        path = Path(source).expanduser()
+        text, origin = read_source(path), path.name
     chosen = language or language_of(path)
     choose("language", chosen, dict.fromkeys(("glsl", "hlsl")))
-    compiled = compile_shader(text, path.as_posix(), chosen, [path.parent, *folders], defines or {})
-    for name in filter(Path.is_file, map(Path, _shader.source_files(compiled.words))):
-        note_read(name)
+    compiled = compile_shader(
+        text, path, chosen, [Path(folder).expanduser() for folder in folders], defines or {}
+    )
     symbol = _symbol_of(function, compiled)
     directions = compiled.functions[symbol]
     return _formula(compiled.words, symbol, directions, origin, domain or {}, constants or {})

@@ -37,7 +37,7 @@ def simplify(
     for turn in range(_ROUNDS):
         nearest = min(found, key=lambda f: (abs(f.ops - budget), f.max_error), default=None)
         found += search(
-            function, data.domain, max(budget, 1), seconds / _ROUNDS, seed + turn,
+            function, data.domain, max(budget, data.output_count()), seconds / _ROUNDS, seed + turn,
             start=nearest, name=name, relative=relative, precision=precision,
         ).front  # fmt: skip
         cheapest = min((f.ops for f in found if f.max_error <= max_error), default=None)

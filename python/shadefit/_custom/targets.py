@@ -8,6 +8,7 @@ import numbers
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ import numpy as np
 from .. import _core
 from .._arrays import Columns
 from .._core import custom
-from .._formulas import documented
 from .._trace import traced_if_possible
 
 Domain = Mapping[str, tuple[float, float]]
@@ -23,10 +23,30 @@ Domain = Mapping[str, tuple[float, float]]
 _ENOUGH_TO_TRUST = 16
 
 
+def _formula_in_order(formula: _core.Formula, names: Sequence[str]) -> Callable[..., Any]:
+    """The fields of a struct, such as a shader's `out` parameters, become separate results."""
+    own = [parameter.name for parameter in formula.parameters]
+    is_named = set(names) <= set(own)
+    if not is_named and any(n in own and own.index(n) != i for i, n in enumerate(names)):
+        raise ValueError(
+            f"{formula.name} takes ({', '.join(own)}), but was given ({', '.join(names)}): use "
+            "its own names, or its own order"
+        )
+
+    def call(*values: Any) -> Any:
+        result = formula(**dict(zip(names, values, strict=True))) if is_named else formula(*values)
+        if not isinstance(result, SimpleNamespace):
+            return result
+        fields = [(getattr(result, name), lanes) for name, lanes in formula.results]
+        return [x[..., i] if lanes > 1 else x for x, lanes in fields for i in range(lanes)]
+
+    return call
+
+
 def positional(function: Callable[..., Any], names: Sequence[str]) -> Callable[..., Any]:
     """Takes values in the order of `names`, and passes them by name if the function has them all."""
     if isinstance(function, _core.Formula):
-        documented(function)
+        return _formula_in_order(function, names)
     try:
         signature = inspect.signature(function)
         named = set(names) <= set(signature.parameters) and signature.bind(**dict.fromkeys(names))

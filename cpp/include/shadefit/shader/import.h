@@ -38,7 +38,4 @@ struct Request {
 /// std::invalid_argument, naming the file and line, for code that has no form as a formula.
 expr::Formula import_function(std::span<const std::uint32_t> words, const Request& request);
 
-/// The files that the module was compiled from.
-std::vector<std::string> source_files(std::span<const std::uint32_t> words);
-
 }  // namespace shadefit::shader
