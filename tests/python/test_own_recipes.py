@@ -93,6 +93,23 @@ def test_a_search_is_kept_until_its_target_changes(project, capsys):
     assert kept.read_bytes() == own
 
 
+def test_each_python_file_imports_its_own_neighbours(project, capsys):
+    recipe = 'languages = ["glsl"]\n'
+    for name, gain in {"a": 2, "b": 3}.items():
+        (project / name).mkdir()
+        (project / name / "gains.py").write_text(f"GAIN = {gain}")
+        (project / name / "f.py").write_text("def f(x):\n import gains\n return gains.GAIN * x")
+        recipe += f'[[fit]]\nname = "{name}"\npython = "{name}/f.py"\nfunction = "f"\n'
+        recipe += 'domain = { x = [0, 1] }\nmodel = "k * x"\n'
+    (project / "recipe.toml").write_text(recipe)
+    assert bake(project, "--stamp", str(project / "new/stamp")) == 0
+    gains = [shader(project / f"out/shaders/glsl/{x}.glsl", f"sf_{x}_fit")(1.0) for x in "ab"]
+    assert gains == pytest.approx([2, 3])
+    (project / "b/f.py").write_text("def f(x):\n return gain * x")
+    assert bake(project) == 2
+    assert "f.py:2: NameError" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_cmake_bakes_when_an_input_changes_and_only_then(tmp_path, generator):
     source, build = tmp_path / "my game", tmp_path / "my build"

@@ -3,6 +3,7 @@
 import importlib.util
 import re
 import site
+import sys
 import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,6 +21,9 @@ def users_files(read: Iterable[Path]) -> list[Path]:
     """Those that exist, and are not Python's, a package's or the system's."""
     others = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     others += [str(Path(__file__).parents[1]), "/proc", "/sys", "/dev"]
+    # A report reads the list of fonts, which matplotlib rewrites whenever it likes.
+    if matplotlib := sys.modules.get("matplotlib"):
+        others.append(matplotlib.get_cachedir())
     return sorted(
         path
         for path in set(map(_source_of, read))

@@ -1,7 +1,9 @@
 """The user's own fits, searches, tables and lobes in a recipe. Each gives one header."""
 
+import contextlib
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
@@ -18,7 +20,7 @@ from ..io.schema import DistinctNames, Schema
 from ..lobes import Lobe
 from . import topics
 from .kept import Keeper, identity_of
-from .own_targets import Ends, OwnFunction, OwnTarget, ranges_of
+from .own_targets import Ends, OwnFunction, OwnTarget, ranges_of, running
 
 
 class _Approximation(Schema):
@@ -132,6 +134,9 @@ class OwnJobs(Schema):
         for kind, jobs in self:
             for job in jobs:
                 try:
-                    yield job.products(keeper)
+                    with running(Path(job.python)) if job.python else contextlib.nullcontext():
+                        products = job.products(keeper)
                 except (ValueError, TypeError) as error:
-                    raise ValueError(f"{kind} {job.name!r}: {error}") from None
+                    message = str(error).replace("--model", "the model")
+                    raise ValueError(f"{kind} {job.name!r}: {message}") from None
+                yield products

@@ -3,8 +3,10 @@
 import contextlib
 import runpy
 import sys
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -23,15 +25,37 @@ def ranges_of(table: dict[str, list[float]]) -> dict[str, tuple[float, float]]:
     return {name: (low, high) for name, (low, high) in table.items()}
 
 
+@contextlib.contextmanager
+def running(path: Path) -> Iterator[None]:
+    """Lets a Python file import its neighbours, and reports its faults by their line."""
+    folder, loaded = path.parent.absolute(), set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        if not lines and not isinstance(error, SyntaxError):
+            raise
+        place = f"{path}:{lines[-1]}" if lines else path
+        raise ValueError(f"{place}: {type(error).__name__}: {error}") from None
+    finally:
+        # Another job's folder may hold other modules of the same names.
+        new = set(sys.modules) - loaded
+        neighbours = {name for name in new if _is_found_in(folder, sys.modules[name])}
+        for name in new:
+            if name.partition(".")[0] in neighbours:
+                del sys.modules[name]
+        sys.path.remove(str(folder))
+
+
+def _is_found_in(folder: Path, module: ModuleType) -> bool:
+    places = getattr(module, "__path__", None) or [getattr(module, "__file__", None) or ""]
+    return any(Path(place).parent == folder for place in places)
+
+
 def _python_function(path: Path, name: str) -> Callable[..., Any]:
-    with contextlib.ExitStack() as stack:
-        # The file may import its neighbours, as it could if it were run.
-        sys.path.insert(0, str(path.parent))
-        stack.callback(sys.path.remove, str(path.parent))
-        try:
-            names = runpy.run_path(str(path))
-        except Exception as error:
-            raise ValueError(f"{path}: {type(error).__name__}: {error}") from None
+    names = runpy.run_path(str(path))
     functions = {key: value for key, value in names.items() if callable(value)}
     return choose(f"the function in {path}", name, functions)  # type: ignore[no-any-return]
 
@@ -45,8 +69,8 @@ class OwnFunction(Schema):
     function: str | None = None
     language: Literal["glsl", "hlsl"] | None = None
     include: list[File] = []
-    defines: dict[str, str | int | float] = {}
-    constants: dict[str, float | list[float]] = {}
+    defines: dict[str, str | bool | int | float] = {}
+    constants: dict[str, bool | float | list[float]] = {}
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -83,6 +107,8 @@ class OwnTarget(OwnFunction):
         if not self.table:
             if self.inputs or self.outputs:
                 raise ValueError("`inputs` and `outputs` go only with `table`")
+            if not self.domain:
+                raise ValueError("a function needs a domain, as in `domain = { x = [0, 1] }`")
             return self.load(), ranges_of(self.domain)
         columns, domain, _, _ = table_target(Path(self.table), self.inputs, self.outputs)
         for name in self.domain:

@@ -38,6 +38,7 @@ def _bake(arguments: argparse.Namespace) -> None:
     if arguments.depfile:
         write_file(arguments.depfile, encode_depfile(stamp, users_files(read), files))
     if stamp:
+        stamp.parent.mkdir(parents=True, exist_ok=True)
         stamp.touch()
     hint = "" if arguments.no_report else f"; see {folder / 'report.html'}"
     print(f"{len(files)} files in {folder}{hint}")
