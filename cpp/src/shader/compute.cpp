@@ -13,7 +13,7 @@ namespace {
 using Bits = std::uint32_t;
 using enum spv::Op;
 
-const Type& scalar_type(const Type& type) {
+Type scalar_type(const Type& type) {
   return type.parts.empty() ? type : scalar_type(*type.parts[0]);
 }
 
@@ -159,7 +159,7 @@ std::string refusal_of(spv::Op op) {
 Value compute(spv::Op op, const Type& type, Values in) {
   if (!in.empty() && on_bits(op, 0, 0) && std::ranges::all_of(in, &Value::is_known)) {
     return each_lane(type, in, [&](const Exprs& x) {
-      const Type& from = scalar_type(*in[0].type);
+      const Type from = scalar_type(*in[0].type);
       const auto bits = on_bits(op, bits_of(x.front().node()->value, from),
                                 bits_of(x.back().node()->value, from));
       return value_of(bits.value_or(0), scalar_type(type));
