@@ -43,7 +43,7 @@ case $system in
     options=(-DCMAKE_MODULE_LINKER_FLAGS="-static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL")
     ;;
   windows)
-    environment "$tools" gxx_impl_win-64 mdspan
+    environment "$tools" gxx_impl_win-64 'mdspan=0.6'
     triple=x86_64-w64-mingw32
     # MinGW's GCC does not align the stack for AVX, so the assembler makes those moves unaligned.
     options=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64
