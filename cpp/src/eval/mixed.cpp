@@ -77,8 +77,9 @@ Formula in_mixed_precision(const Formula& formula, double tolerance) {
     Column harm(groups.size());
     parallel::for_each(groups.size(),
                        [&](std::size_t i) { harm[i] = error_of({std::from_range, groups[i]}); });
-    std::ranges::stable_sort(std::views::zip(harm, groups), {},
-                             [](const auto& pair) { return std::get<0>(pair); });
+    std::ranges::sort(std::views::zip(harm, groups), {}, [](const auto& pair) {
+      return std::pair(std::get<0>(pair), std::get<1>(pair).data());
+    });
     const auto first = [&](std::size_t count) {
       return without_loners(std::span(groups).first(count) | std::views::join |
                             std::ranges::to<std::vector>());
