@@ -146,9 +146,11 @@ class Tree {
   void select(const Point& centre, double reach, Rule opens, std::vector<Source>& sources) const {
     const Vec3<float> from{static_cast<float>(centre.x), static_cast<float>(centre.y),
                            static_cast<float>(centre.z)};
+    // GCC 15, which builds the Windows wheel, crashes on members in a recursive lambda.
+    const auto& layers = layers_;
     const auto visit = [&](this const auto& self, std::size_t depth, int face, int row,
                            int column) -> void {
-      const Layer& layer = layers_[depth];
+      const Layer& layer = layers[depth];
       const Cluster& cluster = layer.clusters[(face * layer.rows + row) * layer.columns + column];
       const auto& [x, y, z] = cluster.source.direction;
       const Vec3<float> gap = Vec3<float>{x, y, z} - from;
@@ -161,8 +163,8 @@ class Tree {
         sources.push_back(cluster.source);
         return;
       }
-      for (int down = 2 * row; down < std::min(2 * row + 2, layers_[depth - 1].rows); ++down) {
-        for (int across = 2 * column; across < std::min(2 * column + 2, layers_[depth - 1].columns);
+      for (int down = 2 * row; down < std::min(2 * row + 2, layers[depth - 1].rows); ++down) {
+        for (int across = 2 * column; across < std::min(2 * column + 2, layers[depth - 1].columns);
              ++across) {
           self(depth - 1, face, down, across);
         }

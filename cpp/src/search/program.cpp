@@ -53,15 +53,17 @@ Source Program::append(const Line& line) {
 void Program::reorder() {
   Program sorted(inputs, outputs);
   std::vector<int> moved(inputs + size, -1);
+  // GCC 15, which builds the Windows wheel, crashes on members in a recursive lambda.
+  const Program& old = *this;
   const auto place = [&](this const auto& self, int value) -> int {
-    if (value >= inputs && moved[value] < 0) {
-      Line line = lines[value - inputs];
+    if (value >= old.inputs && moved[value] < 0) {
+      Line line = old.lines[value - old.inputs];
       for (int k = 0; k < 3; ++k) {
         line.operands[k].value = k < operand_count(line.kind) ? self(line.operands[k].value) : -1;
       }
       moved[value] = sorted.append(line).value;
     }
-    return value < inputs ? value : moved[value];
+    return value < old.inputs ? value : moved[value];
   };
   std::transform(results, results + outputs, sorted.results, place);
   *this = sorted;
