@@ -8,6 +8,7 @@
 #   install  a wheel, an sdist and a git URL each install into a clean environment, and bake
 #   engines  the examples in Panda3D, Blender, MaterialX and Chromium, and every header in their compilers,
 #            and in DXC and FXC under Wine; needs micromamba and Python 3.11
+#   windows  the Python tests on the Windows wheel in dist/, under Wine; needs micromamba
 #   readers  coverage-guided fuzzing of our OBJ, PLY and DDS readers, for $FUZZ_SECONDS (60) a target
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -115,6 +116,23 @@ check_engines() {
   .venv/bin/pytest -q -rP tests/engines
 }
 
+# The tests that are left out need a compiler, a GPU or a POSIX system.
+check_windows() {
+  scripts/setup.sh packages wine wine64
+  make .venv/ready-to-bake
+  local python=$root/build/wine/python
+  [[ -f $python/python.exe ]] ||
+    micromamba create --yes --quiet --prefix "$python" --platform win-64 --channel conda-forge python=3.12
+  .venv/bin/uv pip install --quiet --target "$python/Lib/site-packages" --python-platform windows \
+    --python-version 3.12 --reinstall-package shadefit dist/*-cp312-win_amd64.whl joblib pytest scipy tmm trimesh wgpu
+  # Wine crashes in this module, and Python does without it.
+  rm -f "$python/DLLs/_wmi.pyd"
+  # NumPy needs functions that only the real C runtime has, which conda-forge puts beside Python.
+  WINEPREFIX=$root/build/wine/prefix WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n PYTHONUTF8=1 \
+    wine "$python/python.exe" -m pytest -q \
+    -p support.without_tools --ignore tests/python/test_build.py ${PYTEST_OPTIONS:-} tests/python </dev/null 2>&1 | cat
+}
+
 # An input that fails is saved in build/readers.
 check_readers() {
   scripts/setup.sh packages clang-22 libclang-rt-22-dev
@@ -133,5 +151,5 @@ check_readers() {
   done
 }
 
-(($#)) || set -- address thread old arm conda install engines readers
+(($#)) || set -- address thread old arm conda install engines windows readers
 for check; do "check_$check"; done

@@ -1,4 +1,4 @@
-"""Prints the table of docs/custom.md: the search against Operon and a polynomial. About 6 minutes."""
+"""Prints the tables of docs/custom.md: the search against Operon and a polynomial. About 8 minutes."""
 
 import contextlib
 import re
@@ -11,7 +11,7 @@ from pyoperon.sklearn import SymbolicRegressor
 import shadefit
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from support.shading_functions import HELD_OUT, TUNED
+from support.shading_functions import HELD_OUT, MANY_INPUTS, TUNED
 
 SECONDS = 10
 REFITTED = 12
@@ -94,6 +94,9 @@ def main():
         print(
             f"| **{group}: geometric mean of the ratio** | | | {means[0]:.0f}× | {means[1]:.0f}× |"
         )
+    for name, (target, domain, ops) in MANY_INPUTS.items():
+        found = [shadefit.search(as_black_box(target), domain, ops, SECONDS, seed) for seed in (0, 1)]
+        print(f"| {name} | {len(domain)} | {ops} | {found[0].max_error:.2g}, {found[1].max_error:.2g} |")
 
 
 if __name__ == "__main__":
