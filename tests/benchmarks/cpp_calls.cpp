@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "shadefit/aniso/products.h"
+#include "shadefit/aniso/shaders.h"
 #include "shadefit/detail/compile.h"
 #include "shadefit/effects/shaders.h"
 #include "shadefit/fuzz/shaders.h"

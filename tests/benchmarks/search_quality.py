@@ -95,8 +95,12 @@ def main():
             f"| **{group}: geometric mean of the ratio** | | | {means[0]:.0f}× | {means[1]:.0f}× |"
         )
     for name, (target, domain, ops) in MANY_INPUTS.items():
-        found = [shadefit.search(as_black_box(target), domain, ops, SECONDS, seed) for seed in (0, 1)]
-        print(f"| {name} | {len(domain)} | {ops} | {found[0].max_error:.2g}, {found[1].max_error:.2g} |")
+        found = [
+            shadefit.search(as_black_box(target), domain, ops, SECONDS, seed) for seed in (0, 1)
+        ]
+        print(
+            f"| {name} | {len(domain)} | {ops} | {found[0].max_error:.2g}, {found[1].max_error:.2g} |"
+        )
 
 
 if __name__ == "__main__":

@@ -67,6 +67,8 @@ def test_workers_get_the_serial_result(run):
 )
 def test_ctrl_c_stops_long_calls(endless):
     script = "import numpy as np, shadefit; from shadefit import fuzz; up = [0, 0, 1]; "
+    # A shell starts its background jobs with Ctrl-C ignored.
+    script += "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
     script += f"print(flush=True); {endless}"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE

@@ -110,6 +110,14 @@ def test_each_python_file_imports_its_own_neighbours(project, capsys):
     assert "f.py:2: NameError" in capsys.readouterr().err
 
 
+def test_a_domain_may_not_reach_past_a_tables_rows(project, capsys):
+    (project / "recipe.toml").write_text(
+        RECIPE.replace("model =", "domain = { t = [0, 9] }\nmodel =")
+    )
+    assert bake(project) == 2
+    assert "covers t only from 0 to 2" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_cmake_bakes_when_an_input_changes_and_only_then(tmp_path, generator):
     source, build = tmp_path / "my game", tmp_path / "my build"

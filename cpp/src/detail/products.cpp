@@ -154,4 +154,6 @@ expr::Header material_header(std::string name, const Material& material, bool v_
           .start_with = std::move(start_with)};
 }
 
+std::vector<expr::Formula> shader_formulas() { return products().header.formulas; }
+
 }  // namespace shadefit::detail_maps

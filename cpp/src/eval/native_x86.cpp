@@ -158,13 +158,13 @@ class X86Loops : public Xbyak::CodeGenerator {
     const bool in_memory =
         count > 1 && residents.register_of(last) < 0 &&
         std::ranges::count(step.operands, last) == 1 &&
-        (residents.uses_left(last) == 1 || plan_->steps[last].home->kind == Place::Kind::fixed);
+        (residents.uses_left(last) == 1 || home_of(last).kind == Place::Kind::fixed);
     std::array<Vector, 4> in;
     for (int k = 0; k < count - static_cast<int>(in_memory); ++k) {
       const int operand = step.operands[k];
       if (residents.register_of(operand) < 0) {
         const Vector to = claim(operand, residents.least_needed(), residents);
-        vmovups(to, address(*plan_->steps[operand].home));
+        vmovups(to, address(home_of(operand)));
       }
       in[k] = vector(residents.register_of(operand));
     }
@@ -178,7 +178,7 @@ class X86Loops : public Xbyak::CodeGenerator {
     }
     const Vector out = has_result ? claim(index, target, residents) : in[0];
     if (in_memory) {
-      operate(step, out, in, address(*plan_->steps[last].home));
+      operate(step, out, in, address(home_of(last)));
     } else {
       operate(step, out, in, in[count - 1]);
     }
@@ -219,7 +219,12 @@ class X86Loops : public Xbyak::CodeGenerator {
     }
   }
 
-  const Vector& moved(const Vector& to, const Vector& from) {
+  /// The plan gives a home to each value that is not in a register.
+  [[nodiscard]] Place home_of(int value) const {
+    return plan_->steps[value].home.value_or(Place{});
+  }
+
+  Vector moved(const Vector& to, const Vector& from) {
     if (to.getIdx() != from.getIdx()) {
       vmovaps(to, from);
     }

@@ -58,6 +58,9 @@ Eigen::MatrixXd interpolated(const Eigen::MatrixXd& rows, const Eigen::MatrixXd&
 }  // namespace
 
 std::vector<std::vector<std::size_t>> deal_rows(const Problem& problem, std::size_t count) {
+  if (!problem.table) {
+    return {};
+  }
   const Columns& x = problem.table->x;
   const auto ends =
       x | std::views::transform([](const Column& column) { return std::ranges::minmax(column); }) |

@@ -59,7 +59,8 @@ std::optional<Fit> for_shader(const Fitter& fitter, const Dataset& data, Form fo
 std::optional<Fit> backed_off(const Fitter& fitter, const Dataset& data, Column& constants) {
   const Problem& problem = fitter.problem();
   const double least = expr::format_of(problem.precision).epsilon;
-  for (double share = 4.0 * least; share < 1e3 * least && problem.pins.empty(); share *= 4.0) {
+  for (int units = 4; units < 1000 && problem.pins.empty(); units *= 4) {
+    const double share = units * least;
     Column moved = constants;
     for (auto&& [value, parameter] : std::views::zip(moved, problem.parameters)) {
       const double reach = share * abs(value);

@@ -166,6 +166,7 @@ void validate(const Lobe& lobe, const Views& views) {
 }
 
 Cubature::Cubature(const Integrand& integrand)
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): value() throws if it is missing.
     : integrand_(&integrand), machine_(integrand.schedule.value()) {}
 
 double Cubature::run(const Views& views, std::size_t row, double shift) {

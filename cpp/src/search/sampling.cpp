@@ -69,7 +69,7 @@ Target with_memory(Target target) {
 Split split_rows(const fit::Problem& problem, const Options& options) {
   const std::size_t rows = problem.table ? row_count(problem.table->x) : 0;
   // A very short table cannot spare any, and a long one pins a formula down by itself.
-  if (rows < 12 || std::cmp_greater(rows, 20 * options.max_ops)) {
+  if (!problem.table || rows < 12 || std::cmp_greater(rows, 20 * options.max_ops)) {
     return {problem, {}};
   }
   const std::vector<std::size_t> hand = fit::deal_rows(problem, 6).at(0);

@@ -249,7 +249,7 @@ class Target:
         ]
         values, traced = np.array(self.function(points)), np.array(custom.evaluate(tape, points))
         is_same = values.shape == traced.shape and np.allclose(
-            traced, values, rtol=1e-9, atol=1e-12 * np.abs(values).max()
+            traced, values, rtol=1e-9, atol=1e-12 * np.nan_to_num(np.abs(values)).max()
         )
         return tape if is_same else None
 

@@ -112,7 +112,9 @@ class OwnTarget(OwnFunction):
             return self.load(), ranges_of(self.domain)
         columns, domain, _, _ = table_target(Path(self.table), self.inputs, self.outputs)
         for name in self.domain:
-            choose("the domain's input", name, domain)
+            low, high = choose("the domain's input", name, domain)
+            if self.domain[name][0] < low or self.domain[name][1] > high:
+                raise ValueError(f"the table covers {name} only from {low:g} to {high:g}")
         return columns, domain | ranges_of(self.domain)
 
 

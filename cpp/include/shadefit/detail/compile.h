@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "shadefit/eval/formula.h"
 #include "shadefit/products/settings.h"
 #include "shadefit/texture/blocks.h"
 
@@ -122,5 +123,8 @@ struct Compiled {
 /// Textures are block-compressed, unless Direct3D would reject their size or 8 bits would lose an
 /// alpha. It runs on all threads, and throws std::invalid_argument for a faulty material.
 Compiled compile(const Material& material, const texture::BlockEncoder& encoder = {});
+
+/// Those of the detail header.
+std::vector<expr::Formula> shader_formulas();
 
 }  // namespace shadefit::detail_maps

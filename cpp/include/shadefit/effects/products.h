@@ -15,8 +15,8 @@ struct Settings {
   double glass_ior = 1.5;
   /// The caustics' tilts and rows. The cone's table is twice as fine.
   std::size_t lut_size = 32;
-  int parallax_steps = 16;
-  int parallax_secants = 1;
+  int parallax_steps = kParallaxSteps;
+  int parallax_secants = kParallaxSecants;
   std::size_t texture_size = 256;
   std::uint64_t seed = 0;
 
