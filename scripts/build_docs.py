@@ -43,7 +43,8 @@ def reference(module: Any) -> Iterator[str]:
         is_public = name in getattr(module, "__all__", [name]) or isinstance(
             member, shadefit.Formula
         )
-        if name[0] == "_" or not (is_ours and is_public and callable(member)):
+        is_repeat = module is not shadefit and member is vars(shadefit).get(name)
+        if name[0] == "_" or is_repeat or not (is_ours and is_public and callable(member)):
             continue
         yield entry(name, member, 2)
         for part, value in vars(member).items() if inspect.isclass(member) else ():

@@ -118,19 +118,20 @@ check_engines() {
 
 # The tests that are left out need a compiler, a GPU or a POSIX system.
 check_windows() {
-  scripts/setup.sh packages wine wine64
+  scripts/setup.sh packages gcc-mingw-w64-x86-64-win32 wine wine64
   make .venv/ready-to-bake
   local python=$root/build/wine/python
   [[ -f $python/python.exe ]] ||
     micromamba create --yes --quiet --prefix "$python" --platform win-64 --channel conda-forge python=3.12
   .venv/bin/uv pip install --quiet --target "$python/Lib/site-packages" --python-platform windows \
     --python-version 3.12 --reinstall-package shadefit dist/*-cp312-win_amd64.whl joblib pytest scipy tmm trimesh wgpu
+  x86_64-w64-mingw32-gcc -shared tests/support/wine_random.c -o "$python/bcryptprimitives.dll"
   # Wine crashes in this module, and Python does without it.
   rm -f "$python/DLLs/_wmi.pyd"
   # NumPy needs functions that only the real C runtime has, which conda-forge puts beside Python.
   WINEPREFIX=$root/build/wine/prefix WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n PYTHONUTF8=1 \
     wine "$python/python.exe" -m pytest -q \
-    -p support.without_tools --ignore tests/python/test_build.py ${PYTEST_OPTIONS:-} tests/python </dev/null 2>&1 | cat
+    -p support.without_tools --ignore=tests/python/test_{build,concurrency}.py -k "not cmake and not memory_cap" ${PYTEST_OPTIONS:-} tests/python </dev/null 2>&1 | cat
 }
 
 # An input that fails is saved in build/readers.

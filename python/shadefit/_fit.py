@@ -40,10 +40,12 @@ class Fit:
 
     @property
     def domain(self) -> dict[str, tuple[float, float]]:
+        """Each input's (low, high), in the order of the arguments."""
         return {x.name: (x.range.low, x.range.high) for x in self._core.inputs}
 
     @property
     def params(self) -> dict[str, float]:
+        """The fitted constants, by name."""
         return dict(zip(self._core.parameter_names, self._core.constants.tolist(), strict=True))
 
     @property
@@ -53,10 +55,12 @@ class Fit:
 
     @property
     def max_error(self) -> float:
+        """The largest error that was measured anywhere in the domain."""
         return self._core.max_error
 
     @property
     def rms_error(self) -> float:
+        """The root of the mean squared error over the domain."""
         return self._core.rms_error
 
     @property

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import threading
@@ -57,6 +56,7 @@ def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
 
 
 def test_a_bake_that_runs_out_of_room_leaves_the_last_one_whole():
+    resource = pytest.importorskip("resource")
     """The system itself fails the write, part way through a file."""
     Path("old.toml").write_text("[wet]\n")
     Path("new.toml").write_text("[wet]\nn_liquid = 1.4\n")

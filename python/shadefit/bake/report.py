@@ -44,7 +44,7 @@ class _Entry:
 def _entry(header: Products, result: Fit | Lut) -> _Entry:
     error = at_most(result.max_error)
     if isinstance(result, Lut):
-        size = f"{result.stored().nbytes:,} bytes"
+        size = f"{result.stored().nbytes:,}\N{NO-BREAK SPACE}bytes"
         return _Entry(header.name, result.lookup, _embedded(result.plot()), error, size)
     rival = header.rivals.get(result.name)
     return _Entry(
