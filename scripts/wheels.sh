@@ -68,11 +68,21 @@ if [[ ! -d $work/$system/ceres ]]; then
   cmake --build "$work/$system/ceres-build" --target install
 fi
 
+# The licences of the libraries that are compiled in ask that their notices go along.
+mkdir -p "$work/notices"
+cp "$work/ceres/LICENSE" "$work/notices/ceres"
+for library in eigen3 xbyak xsimd; do
+  scripts/setup.sh packages "lib$library-dev"
+  cp "/usr/share/doc/lib$library-dev/copyright" "$work/notices/$library"
+done
+
 for version; do
   python=$work/linux/python$version
   environment "$python" "python=$version" pip
   "$python/bin/pip" install --quiet --root-user-action=ignore --group wheel
   settings=("${options[@]/#-D/-Ccmake.define.}" -Cbuild-dir="$work/$system/build")
+  cp "$python"/lib/python"$version"/site-packages/pybind11-*/licenses/LICENSE "$work/notices/pybind11"
+  settings+=(-Cwheel.license-files={LICENSE,'build/wheels/notices/*'})
   if [[ $system == windows ]]; then
     target=$work/windows/python$version
     environment "$target" --platform win-64 "python=$version"
