@@ -58,7 +58,9 @@ def bake(recipe=RECIPE, *options):
 
 def snapshot(folder="out"):
     return {
-        p.relative_to(folder).as_posix(): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()
+        p.relative_to(folder).as_posix(): p.read_bytes()
+        for p in Path(folder).rglob("*")
+        if p.is_file()
     }
 
 

@@ -51,7 +51,8 @@ def write_gltf(path, attributes, nodes=({"mesh": 0},), targets=(), **tree):
         tree["accessors"].append(
             {
                 "bufferView": index,
-                "componentType": 5120 + ["i1", "u1", "i2", "u2", "", "u4", "f4"].index(values.dtype.str[1:]),
+                "componentType": 5120
+                + ["i1", "u1", "i2", "u2", "", "u4", "f4"].index(values.dtype.str[1:]),
                 "count": len(values),
                 "type": f"VEC{values.shape[1]}" if name else "SCALAR",
                 "normalized": values.dtype.char in "bH",
