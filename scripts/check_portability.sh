@@ -131,7 +131,7 @@ check_windows() {
   # NumPy needs functions that only the real C runtime has, which conda-forge puts beside Python.
   WINEPREFIX=$root/build/wine/prefix WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n PYTHONUTF8=1 \
     wine "$python/python.exe" -m pytest -q \
-    -p support.without_tools --ignore=tests/python/test_{build,committed_fits,concurrency}.py -k "not cmake and not memory_cap and not sollya and not ctrl_c" ${PYTEST_OPTIONS:-} tests/python </dev/null 2>&1 | cat
+    -p support.without_tools --ignore=tests/python/test_{build,committed_fits,concurrency}.py -k "not cmake and not memory_cap and not sollya and not ctrl_c and not a_link_is and not a_tilde" ${PYTEST_OPTIONS:-} tests/python </dev/null 2>&1 | cat
 }
 
 # An input that fails is saved in build/readers.

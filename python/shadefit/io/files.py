@@ -89,8 +89,23 @@ def remove(path: Path, why: str) -> None:
 
 
 def _lock(folder: Path, held: contextlib.ExitStack) -> bool:
-    """Waits for other runs. Windows and some network drives cannot lock a folder."""
-    if sys.platform != "win32":
+    """Waits for other runs. Some network drives cannot lock a folder."""
+    if sys.platform == "win32":
+        import hashlib
+        import msvcrt
+        import tempfile
+        import time
+
+        # Windows locks only files, so one in the temporary folder stands for this folder.
+        key = hashlib.sha256(os.fsencode(os.path.normcase(folder))).hexdigest()[:16]
+        stand_in = Path(tempfile.gettempdir(), f"shadefit-{key}.lock")
+        file = held.enter_context(stand_in.open("ab"))
+        while True:
+            with contextlib.suppress(PermissionError):
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                return True
+            time.sleep(0.05)
+    else:
         import fcntl
 
         with contextlib.suppress(OSError):
@@ -98,7 +113,7 @@ def _lock(folder: Path, held: contextlib.ExitStack) -> bool:
             held.callback(os.close, descriptor)
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             return True
-    return False
+        return False
 
 
 @contextlib.contextmanager
