@@ -32,12 +32,13 @@ def simplify(
         raise ValueError(f"max_error is {max_error}, but must be above 0")
     data = Target.of(function, domain)
     ceiling = min(custom.cost_of(data.tape).ops if data.tape else _MOST_OPS, _MOST_OPS)
+    outputs = data.output_count()
     found: list[Fit] = []
     budget, missed = min(ceiling, 8 * len(data.domain)), 0
     for turn in range(_ROUNDS):
         nearest = min(found, key=lambda f: (abs(f.ops - budget), f.max_error), default=None)
         found += search(
-            function, data.domain, max(budget, data.output_count()), seconds / _ROUNDS, seed + turn,
+            function, data.domain, max(budget, outputs), seconds / _ROUNDS, seed + turn,
             start=nearest, name=name, relative=relative, precision=precision,
         ).front  # fmt: skip
         cheapest = min((f.ops for f in found if f.max_error <= max_error), default=None)
